@@ -1,0 +1,66 @@
+// What the offload library and the device runtime agree on. Both include this file, so it holds
+// layouts and arithmetic only. Grids and blocks have one dimension, and a block runs one team.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024 };
+
+enum kernel_mode {
+    // One main thread runs the team's sequential code, in a warp of its own: the block needs
+    // WARP_SIZE threads more than the team. In a block of up to WARP_SIZE threads the team is the
+    // main thread alone.
+    KERNEL_GENERIC = 1,
+    KERNEL_SPMD = 2,                                 // Every thread runs all of the kernel.
+    KERNEL_CONVERTED = KERNEL_GENERIC | KERNEL_SPMD, // Generic, until OpenMPOpt made it SPMD.
+};
+
+// clang emits one as the constant `<kernel>_kernel_environment`. Limits that it does not know are
+// zero or negative.
+#define KERNEL_ENVIRONMENT_SUFFIX "_kernel_environment"
+struct kernel_environment {
+    uint8_t uses_state_machine; // Zero once OpenMPOpt has built a loop of its own for the workers.
+    uint8_t may_nest;           // Zero if no parallel region can be met inside another.
+    uint8_t mode;               // An enum kernel_mode.
+    // Of the team. `max_threads` is also the kernel's `.maxntid`, which leaves out a generic
+    // kernel's extra warp.
+    int32_t min_threads, max_threads;
+    int32_t min_teams, max_teams;
+    int32_t reduction_record_size;  // Zero without a reduction across teams.
+    int32_t reduction_record_count; // A suggestion, which Heddle does not follow.
+    const void *location;
+    void *dynamic_environment;
+};
+_Static_assert(sizeof(struct kernel_environment) == 48, "the layout is clang's");
+
+// A kernel's first parameter points at one of these, in device memory that no other running kernel
+// uses. It is NULL if `reduction_record_size` is zero. `teams_done` must be zero at the launch, and
+// is zero again after it, so a block that is kept for later launches is cleared only once.
+struct launch_environment {
+    uint32_t teams_done;
+    _Alignas(128) char reduction_records[]; // One for each team; they need no initial value.
+};
+
+static inline size_t launch_environment_size(const struct kernel_environment *kernel,
+                                             size_t teams) {
+    if (kernel->reduction_record_size == 0) return 0;
+    return sizeof(struct launch_environment) + teams * (size_t)kernel->reduction_record_size;
+}
+
+// Every image that has a kernel defines one of these. The offload library checks `version` when it
+// loads the image, then writes the rest: an image without it has another device runtime.
+#define DEVICE_ENVIRONMENT_SYMBOL "heddle_device_environment"
+enum { DEVICE_ENVIRONMENT_VERSION = 1 };
+struct device_environment {
+    uint32_t version;
+    int32_t device_number;
+    int32_t device_count; // Also the host's device number.
+    int32_t processors;   // Multiprocessors times the threads that each can hold.
+    // The initial values of the device's control variables.
+    int32_t default_device;
+    int32_t teams;              // nteams-var, or 0.
+    int32_t teams_thread_limit; // teams-thread-limit-var, or 0.
+    uint32_t schedule_kind;     // An omp_sched_t; 0 is taken as static.
+    int32_t schedule_chunk;
+};
