@@ -2,6 +2,8 @@
 add_custom_target(tests)
 add_dependencies(tests runtime)
 
+include(openmp.cmake)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
