@@ -21,10 +21,12 @@ target_compile_definitions(heddle_options INTERFACE _GNU_SOURCE
 target_compile_options(heddle_options INTERFACE -Wall -Wextra -fvisibility=hidden)
 
 include(cmake/runtime.cmake)
+include(cmake/stubs.cmake)
 
 enable_testing()
-file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt tests/CMakeLists.txt bench/CMakeLists.txt)
-foreach(part IN LISTS parts)
+file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)
+file(GLOB checks CONFIGURE_DEPENDS tests/CMakeLists.txt bench/CMakeLists.txt)
+foreach(part IN LISTS parts checks)
   cmake_path(GET part PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()

@@ -1,19 +1,21 @@
-# The core library, and a stub under each name by which programs ask for an OpenMP runtime.
+# The core library and the public headers.
 include(CheckCCompilerFlag)
 option(HEDDLE_LTO "Build the core with link-time optimization" ON)
 
 set(layers base os config topo hooks sync core abi tools)
 list(TRANSFORM layers REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${layers})
-set(versions ${PROJECT_SOURCE_DIR}/src/abi/versions.map)
+set(HEDDLE_VERSION_SCRIPT ${PROJECT_SOURCE_DIR}/src/abi/versions.map)
 
 add_library(omp-heddle SHARED ${core_sources})
 target_link_libraries(omp-heddle PRIVATE heddle_options)
 target_compile_options(omp-heddle PRIVATE -fno-plt)
 # The library is never unloaded: its workers may outlive the plugin that loaded it.
-target_link_options(omp-heddle PRIVATE LINKER:--version-script=${versions} LINKER:-z,nodelete)
+target_link_options(omp-heddle PRIVATE LINKER:--version-script=${HEDDLE_VERSION_SCRIPT}
+                    LINKER:-z,nodelete)
 set_target_properties(omp-heddle PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
-                      LINK_DEPENDS ${versions} INTERPROCEDURAL_OPTIMIZATION ${HEDDLE_LTO})
+                      LINK_DEPENDS ${HEDDLE_VERSION_SCRIPT}
+                      INTERPROCEDURAL_OPTIMIZATION ${HEDDLE_LTO})
 # A TLS descriptor is nearly as fast as static TLS, and cannot make a late dlopen fail.
 check_c_compiler_flag(-mtls-dialect=gnu2 HEDDLE_HAS_GNU2_TLS)
 if(HEDDLE_HAS_GNU2_TLS)

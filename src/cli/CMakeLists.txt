@@ -1,0 +1,13 @@
+# The command shares the runtime's lower layers, and links only the files of them that it calls.
+set(lower_layers base os config topo)
+list(TRANSFORM lower_layers REPLACE "(.+)" "../\\1/*.c")
+file(GLOB_RECURSE lower_sources CONFIGURE_DEPENDS ${lower_layers})
+add_library(heddle_lower_layers STATIC ${lower_sources})
+target_link_libraries(heddle_lower_layers PUBLIC heddle_options)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/cli/loader/")
+add_executable(heddle ${sources})
+target_link_libraries(heddle PRIVATE heddle_lower_layers)
+set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
+add_dependencies(runtime heddle)

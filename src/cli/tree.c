@@ -1,0 +1,33 @@
+#include "cli/tree.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+
+// The folder above bin/. Where /proc is not mounted, the kernel still gives the path of the exec.
+static const char *find_prefix(void) {
+    static char path[PATH_MAX];
+    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0 &&
+        !realpath((const char *)getauxval(AT_EXECFN), path))
+        fatal("cannot tell where Heddle is installed: %s", strerror(errno));
+    const char *prefix = dirname(dirname(path));
+    return strcmp(prefix, "/") == 0 ? "" : prefix;
+}
+
+char *tree_path(const char *relative) {
+    static const char *prefix;
+    if (!prefix) prefix = find_prefix();
+    return format_text("%s/%s", prefix, relative);
+}
+
+char *tree_require(const char *relative, const char *advice) {
+    char *path = tree_path(relative);
+    if (access(path, R_OK)) fatal("%s: %s; %s", path, strerror(errno), advice);
+    return path;
+}
