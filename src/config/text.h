@@ -4,6 +4,7 @@
 #include "base/compiler.h"
 
 static inline char text_lower(char c) { return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c; }
+static inline char text_upper(char c) { return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c; }
 
 // The bytes of the white-space character at `text`, or 0. A no-break space is one too.
 size_t text_space_length(const char *text);

@@ -5,4 +5,8 @@
 unsigned cpus_allowed(void);
 
 // The CPU quota of the process's cgroup and its ancestors, rounded up; 0 when there is none.
+// Each call reads it afresh: four system calls, and three for each level of the cgroup's path.
 unsigned cpus_quota(void);
+
+// As cpus_quota, with /proc and /sys looked for in the folder `root`.
+unsigned cpus_quota_under(const char *root);
