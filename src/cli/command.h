@@ -17,6 +17,7 @@ struct command {
 // clang-format off
 #define COMMANDS(X) \
     X(run) \
+    X(env) \
     /* end */
 // clang-format on
 

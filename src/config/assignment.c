@@ -148,3 +148,11 @@ struct settings assignments_resolve(const struct assignment *list, int device) {
     }
     return result;
 }
+
+void assignments_free(struct assignment **list) {
+    while (*list) {
+        struct assignment *first = *list;
+        *list = first->next;
+        free(first);
+    }
+}

@@ -40,5 +40,7 @@ void assignments_check(struct assignment *list);
 // The settings of a device, or of THE_HOST. Their text points into the list.
 struct settings assignments_resolve(const struct assignment *list, int device);
 
+void assignments_free(struct assignment **list);
+
 // The process's own list, which settings_load makes.
 const struct assignment *settings_given(void);

@@ -24,7 +24,6 @@ struct value_type {
 };
 
 enum setting_group {
-    GROUP_MESSAGES,
     GROUP_TEAMS,
     GROUP_WAITING,
     GROUP_PLACEMENT,
@@ -32,6 +31,7 @@ enum setting_group {
     GROUP_MEMORY,
     GROUP_DEVICES,
     GROUP_TOOLS,
+    GROUP_MESSAGES,
     GROUP_UNUSED, // Settings of other runtimes, which are accepted and have no effect.
     GROUP_COUNT,
 };
