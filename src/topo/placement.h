@@ -6,27 +6,48 @@
 // A thread's position in the machine. An id is -1 when its place spans several of that level.
 struct location {
     int package, numa, cache, core;
+    int cluster;       // The cores that share a level 2 cache.
     unsigned kind;     // 0 is the fastest kind of core.
-    unsigned capacity; // Relative speed; 1024 is the fastest.
+    unsigned capacity; // Relative speed, never 0; 1024 is the fastest core, not shared.
 };
 
 struct placement {
-    int place;                // -1 when unbound.
-    unsigned partition_first; // The place partition, which may wrap around the place list.
-    unsigned partition_size;  // 0 until placed: the whole list.
+    int place;                  // -1 when unbound.
+    unsigned partition_first;   // The place partition: consecutive places.
+    unsigned partition_size;    // 0 until placed: the whole list.
+    unsigned enclosing_threads; // In its team times those around it: the step of a nested team.
     struct location location;
 };
 
 #define UNPLACED ((struct placement){.place = -1})
 
-// Places a team of `size` whose primary thread is at `*primary` (UNPLACED for an initial thread that
-// has not been bound). Returns false, and leaves `team` alone, when threads are not to be bound.
+// Places a team of `size` whose primary thread is at `*primary` (UNPLACED for an initial thread
+// that has not been bound). Returns false, and leaves `team` alone, when threads are not to be
+// bound.
 bool placement_assign(const struct placement *primary, enum bind_policy policy, unsigned size,
                       struct placement team[]);
 
 // Binds the calling thread to a place, or with -1 gives it back the process's original CPUs.
 // It is safe in the child of a fork.
 void placement_bind(int place);
+
+// The smallest part of the machine that two threads are known to share.
+enum distance {
+    DISTANCE_CORE,
+    DISTANCE_CLUSTER,
+    DISTANCE_CACHE,
+    DISTANCE_NUMA,
+    DISTANCE_PACKAGE,
+    DISTANCE_MACHINE,
+    DISTANCES,
+};
+enum distance placement_distance(const struct placement *a, const struct placement *b);
+
+// Whether some threads of a placed team must take turns on a CPU, so that spinning only delays.
+bool placement_is_crowded(const struct placement team[], unsigned size);
+
+// Whether threads are bound on a machine that has both performance and efficiency cores.
+bool placement_is_hybrid(void);
 
 // Writes the other `size - 1` thread numbers to `order`, nearest to `thread` first.
 void placement_neighbours(const struct placement team[], unsigned size, unsigned thread,
@@ -36,5 +57,6 @@ void placement_neighbours(const struct placement team[], unsigned size, unsigned
 // or the process's original one if Heddle has bound threads.
 unsigned placement_num_cpus(void);
 
-// The team size when nothing sets one: the CPUs, less what KMP_HW_SUBSET or a quota takes away.
+// The team size when nothing sets one: the CPUs, less those outside KMP_HW_SUBSET and the places,
+// and at most the quota.
 unsigned placement_default_team_size(void);

@@ -26,8 +26,8 @@ char *thread_cpu_list(const struct placement *thread);
 struct cpu_mask;
 unsigned user_mask_limit(void); // One more than the highest CPU number.
 struct cpu_mask *user_mask_create(void);
-int user_mask_add(struct cpu_mask *mask, int cpu); // 0; -1 past the limit; -2 if not available.
-int user_mask_remove(struct cpu_mask *mask, int cpu);    // The same.
+int user_mask_add(struct cpu_mask *mask, int cpu);    // 0; -1 past the limit; -2 if not available.
+int user_mask_remove(struct cpu_mask *mask, int cpu); // The same.
 int user_mask_has(const struct cpu_mask *mask, int cpu); // 1 or 0; -1 past the limit.
 int user_mask_read(struct cpu_mask *mask);       // Fills it from the calling thread; 0 or an errno.
 int user_mask_bind(const struct cpu_mask *mask); // Binds the calling thread; 0 or an errno.
