@@ -17,6 +17,9 @@ struct command {
 // clang-format off
 #define COMMANDS(X) \
     X(run) \
+    X(cc) \
+    X(cxx) \
+    X(fc) \
     X(env) \
     /* end */
 // clang-format on

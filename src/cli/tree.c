@@ -17,6 +17,10 @@ static const char *find_prefix(void) {
         !realpath((const char *)getauxval(AT_EXECFN), path))
         fatal("cannot tell where Heddle is installed: %s", strerror(errno));
     const char *prefix = dirname(dirname(path));
+    // The loader splits its lists of paths at these, and has no way to quote them.
+    if (strpbrk(prefix, ":;"))
+        fatal("Heddle cannot work from '%s': move it to a path without a colon or semicolon",
+              prefix);
     return strcmp(prefix, "/") == 0 ? "" : prefix;
 }
 

@@ -1,0 +1,191 @@
+// `heddle cc`, `heddle c++` and `heddle fc`: the user's compiler, with Heddle as its runtime.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/compiler.h"
+#include "cli/command.h"
+#include "cli/launch.h"
+#include "cli/program.h"
+#include "cli/tree.h"
+
+struct language {
+    const char *variables[2]; // The first of these that is set names the compiler.
+    const char *compilers[4]; // Otherwise it is the first of these in PATH.
+    const char *gpu_compiler;
+};
+
+// A command line, closed by NULL.
+struct words {
+    const char **items;
+    size_t count;
+};
+
+static void add(struct words *words, const char *word) {
+    words->items = reallocate(words->items, words->count + 2, sizeof word, "a command line");
+    words->items[words->count++] = word;
+    words->items[words->count] = NULL;
+}
+
+static void add_all(struct words *words, const char *const *list) {
+    while (list && *list) add(words, *list++);
+}
+
+#define ADD(words, ...) add_all(words, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool has_any(const struct words *words, const char *const *list) {
+    for (; *list; list++)
+        for (size_t i = 0; i < words->count; i++)
+            if (strcmp(words->items[i], *list) == 0) return true;
+    return false;
+}
+
+#define HAS(words, ...) has_any(words, (const char *const[]){__VA_ARGS__, NULL})
+
+// A variable may hold several words, such as "ccache gcc". It is not passed on: under
+// `make CC="heddle cc"` it names this command, which would otherwise start itself for ever.
+static void add_compiler(struct words *command, const struct language *language) {
+    for (size_t i = 0; i < COUNT_OF(language->variables) && !command->count; i++) {
+        const char *value = getenv(language->variables[i]);
+        char *rest = format_text("%s", value ? value : "");
+        for (char *word; (word = strtok_r(rest, " \t\r\n", &rest));) add(command, word);
+        unsetenv(language->variables[i]);
+    }
+    for (const char *const *name = language->compilers; *name && !command->count; name++)
+        if (program_find(*name) != *name) add(command, *name);
+    if (!command->count)
+        fatal("found no compiler such as %s; install one, or name one in %s",
+              language->compilers[0], language->variables[0]);
+}
+
+// A question such as `-v` has no input, and linker flags would turn it into a link.
+static bool links(const struct words *arguments) {
+    if (HAS(arguments, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--precompile", "-r"))
+        return false;
+    for (size_t i = 0; i < arguments->count; i++)
+        if (arguments->items[i][0] != '-' || !arguments->items[i][1]) return true;
+    return false;
+}
+
+// These come before the user's flags, whose folders may hold another runtime. With the two stubs
+// loaded, libraries that were built elsewhere run on Heddle too.
+static void add_link_flags(struct words *command) {
+    const char *folder = tree_require("lib/heddle", "Heddle is not fully installed");
+    ADD(command, format_text("-L%s", folder), "-Xlinker", "-rpath", "-Xlinker", folder);
+    ADD(command, "-Wl,--push-state,--no-as-needed", "-lomp-heddle", "-l:libgomp.so.1",
+        "-l:libomp.so.5", "-Wl,--pop-state");
+}
+
+static void add_host_flags(struct words *command, const struct language *language,
+                           const struct words *arguments) {
+    add(command, "-fopenmp");
+    // Fortran's omp_lib is a module file in the compiler's own format.
+    if (language->gpu_compiler) ADD(command, "-isystem", tree_path("include/heddle"));
+    if (links(arguments)) add_link_flags(command);
+}
+
+static void add_gpu_compiler(struct words *command, const struct language *language) {
+    if (!language->gpu_compiler) usage_error("--gpu works for C and C++, not for Fortran");
+    const char *configuration =
+        tree_require("lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
+                                           "clang-22, clang-tools-22, lld-22 and llvm-22");
+    ADD(command, language->gpu_compiler, format_text("--config=%s", configuration));
+}
+
+static void show_word(const char *word) {
+    if (*word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                    "0123456789+,-./:=@_")]) {
+        fputs(word, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *word; word++) *word == '\'' ? fputs("'\\''", stdout) : putchar(*word);
+    putchar('\'');
+}
+
+static int compile(const struct language *language, char **argv) {
+    struct words arguments = {0}, command = {0};
+    bool gpu = false, show = false;
+    while (*++argv) {
+        if (strcmp(*argv, "--gpu") == 0)
+            gpu = true;
+        else if (strcmp(*argv, "--show") == 0)
+            show = true;
+        else
+            add(&arguments, *argv);
+    }
+    if (!arguments.count && !show) usage_error("no input files");
+    if (links(&arguments) &&
+        HAS(&arguments, "-static", "--static", "-static-pie", "-static-openmp"))
+        fatal("Heddle is a shared library, so the program cannot be linked statically");
+
+    if (gpu) {
+        add_gpu_compiler(&command, language);
+    } else {
+        add_compiler(&command, language);
+        add_host_flags(&command, language, &arguments);
+    }
+    add_all(&command, arguments.items);
+    if (!show) launch((char **)command.items);
+    for (size_t i = 0; i < command.count; i++) {
+        show_word(command.items[i]);
+        putchar(i + 1 < command.count ? ' ' : '\n');
+    }
+    return EXIT_SUCCESS;
+}
+
+static int cc_main(UNUSED int argc, char **argv) {
+    return compile(&(struct language){{"HEDDLE_CC", "CC"}, {"cc", "gcc", "clang"}, "clang-22"},
+                   argv);
+}
+
+static int cxx_main(UNUSED int argc, char **argv) {
+    return compile(
+        &(struct language){{"HEDDLE_CXX", "CXX"}, {"c++", "g++", "clang++"}, "clang++-22"}, argv);
+}
+
+static int fc_main(UNUSED int argc, char **argv) {
+    return compile(&(struct language){{"HEDDLE_FC", "FC"}, {"gfortran", "flang", "flang-22"}, NULL},
+                   argv);
+}
+
+#define DESCRIPTION(variable, usual)                                                               \
+    "Runs your compiler with OpenMP turned on, and links the program to Heddle.\n"                 \
+    "The compiler is $HEDDLE_" variable ", or else $" variable ", or else " usual ".\n\n"          \
+    "Options (all others go to the compiler):\n"                                                   \
+    "  --show  print the compiler's command line and do not run it\n"
+#define GPU_OPTION "  --gpu   build target regions for NVIDIA GPUs, with clang 22\n"
+
+const struct command cc_command = {
+    .name = "cc",
+    .summary = "Compile and link C against Heddle",
+    .help = "usage: heddle cc [--gpu] [--show] ARGUMENT...\n\n" //
+    DESCRIPTION("CC", "cc") GPU_OPTION "\nExamples:\n"
+                                       "  heddle cc -O2 solver.c -o solver\n"
+                                       "  CC=clang heddle cc -O2 -c solver.c\n"
+                                       "  heddle cc --gpu -O2 saxpy.c -o saxpy\n"
+                                       "  make CC='heddle cc'\n",
+    .main = cc_main,
+};
+
+const struct command cxx_command = {
+    .name = "c++",
+    .summary = "Compile and link C++ against Heddle",
+    .help = "usage: heddle c++ [--gpu] [--show] ARGUMENT...\n\n" //
+    DESCRIPTION("CXX", "c++") GPU_OPTION "\nExamples:\n"
+                                         "  heddle c++ -O2 solver.cpp -o solver\n"
+                                         "  CXX=clang++ heddle c++ -O2 -c solver.cpp\n"
+                                         "  heddle c++ --gpu -O2 saxpy.cpp -o saxpy\n",
+    .main = cxx_main,
+};
+
+const struct command fc_command = {
+    .name = "fc",
+    .summary = "Compile and link Fortran against Heddle",
+    .help = "usage: heddle fc [--show] ARGUMENT...\n\n" //
+    DESCRIPTION("FC", "gfortran") "\nExamples:\n"
+                                  "  heddle fc -O2 solver.f90 -o solver\n"
+                                  "  FC=flang-22 heddle fc -O2 solver.f90 -o solver\n",
+    .main = fc_main,
+};
