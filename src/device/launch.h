@@ -35,10 +35,11 @@ struct kernel_environment {
 _Static_assert(sizeof(struct kernel_environment) == 48, "the layout is clang's");
 
 // A kernel's first parameter points at one of these, in device memory that no other running kernel
-// uses. It is NULL if `reduction_record_size` is zero. `teams_done` must be zero at the launch, and
-// is zero again after it, so a block that is kept for later launches is cleared only once.
+// uses. It is NULL if `reduction_record_size` is zero. `teams_done` must be all zero at the launch,
+// and is zero again after it, so a block that is kept for later launches is cleared only once.
+enum { REDUCTION_RADIX = 16, REDUCTION_GROUPS = REDUCTION_RADIX * REDUCTION_RADIX };
 struct launch_environment {
-    uint32_t teams_done;
+    uint32_t teams_done[REDUCTION_GROUPS + REDUCTION_RADIX + 1]; // For each node of the tree.
     _Alignas(128) char reduction_records[]; // One for each team; they need no initial value.
 };
 

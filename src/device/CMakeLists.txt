@@ -1,0 +1,52 @@
+# The device runtime, as bitcode, and the configuration file with which clang 22 uses it.
+include(toolchain.cmake)
+if(NOT HEDDLE_GPU)
+  return()
+endif()
+
+file(STRINGS compile_flags.txt flags)
+list(APPEND flags -O2 -flto -fno-slp-vectorize -fvisibility=hidden -Wall -Wextra -Werror)
+file(GLOB headers CONFIGURE_DEPENDS *.h ${PROJECT_SOURCE_DIR}/include/omp.h)
+
+# Compiles the sources that match `pattern`, and lists the bitcode files in `result`.
+function(compile_to_bitcode result pattern)
+  file(GLOB sources CONFIGURE_DEPENDS ${pattern})
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+    add_custom_command(OUTPUT ${bitcode} DEPENDS ${source} ${headers} VERBATIM
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+      COMMAND ${HEDDLE_GPU_CC} ${flags} ${ARGN} -emit-llvm -c ${source} -o ${bitcode})
+    list(APPEND files ${bitcode})
+  endforeach()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# The runtime is optimized as one module, in which only the entry points stay visible. It must be
+# written by opt or llvm-link: from a file that clang wrote, the linker drops the functions that
+# nothing calls yet, and OpenMPOpt then silently deletes the workers' loop.
+compile_to_bitcode(runtime_parts *.c -Xclang -disable-llvm-passes)
+add_custom_command(OUTPUT runtime.bc DEPENDS ${runtime_parts} VERBATIM
+  COMMAND ${HEDDLE_LLVM_LINK} ${runtime_parts} -o joined.bc
+  COMMAND ${HEDDLE_LLVM_OPT} joined.bc -o runtime.bc "-passes=internalize,lto-pre-link<O2>"
+          "-internalize-public-api-list=__*,omp_*,llvm_omp_*,heddle_*" -vectorize-slp=false)
+
+# Each part of the C and C++ libraries is a member of its own, which only its users pay to link.
+compile_to_bitcode(library_parts library/*.c -fno-builtin)
+
+set(archive ${HEDDLE_LIB_DIR}/nvptx64/libompdevice.a)
+file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/nvptx64)
+add_custom_command(OUTPUT ${archive} DEPENDS runtime.bc ${library_parts} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
+  COMMAND ${HEDDLE_LLVM_AR} rc ${archive} runtime.bc ${library_parts})
+add_custom_target(ompdevice ALL DEPENDS ${archive})
+
+if(HEDDLE_GPU_LIBM)
+  set(toolkit_options "# The device's libm is the CUDA toolkit's.\n--cuda-path=${HEDDLE_CUDA_ROOT}")
+else()
+  string(CONCAT toolkit_options "# Without the CUDA toolkit, and so without the device's libm.\n"
+         "-nogpulib\n--cuda-feature=+ptx80\n-Xoffload-linker -lompdevice")
+endif()
+configure_file(gpu.cfg.in ${HEDDLE_LIB_DIR}/gpu.cfg @ONLY)
+
+include(program.cmake)

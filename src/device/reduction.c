@@ -1,0 +1,109 @@
+// Reductions within a team, by warp shuffles, and across teams, through a tree in global memory.
+// clang generates the functions that know the variables' types; `values` lists the caller's copies.
+// An entry point returns 1 to the thread that is left with the result, which then stores it.
+#include "team.h"
+
+// Fetches the values of the lane `distance` above, and combines them into the caller's if, under
+// the algorithm that this file uses, `lane` is even.
+typedef void (*shuffle_function)(void *values, int16_t lane, int16_t distance, int16_t algorithm);
+enum { COMBINE_IN_EVEN_LANES = 2, COMBINE = 0, ONLY_SUPPLY = 1 };
+
+// Moves the values of each warp's lane 0 to the first warp's lanes, using the team's barrier.
+typedef void (*gather_function)(void *values, int32_t warps);
+
+// Copies or combines, between the caller's values and one of the records.
+typedef void (*record_function)(void *records, int32_t index, void *values);
+
+// All of the team's lanes in a warp take part in each shuffle. The last argument keeps a lane from
+// reading beyond them.
+static ALWAYS_INLINE int32_t shuffle_down(int32_t value, int16_t distance) {
+    uint32_t lanes = lanes_among(region_size());
+    return __nvvm_shfl_sync_down_i32(low_bits(lanes), value, distance, (int32_t)lanes - 1);
+}
+
+int32_t __kmpc_shuffle_int32(int32_t value, int16_t distance, int16_t) {
+    return shuffle_down(value, distance);
+}
+
+int64_t __kmpc_shuffle_int64(int64_t value, int16_t distance, int16_t) {
+    uint32_t low = shuffle_down((int32_t)value, distance);
+    uint64_t high = (uint32_t)shuffle_down((int32_t)(value >> 32), distance);
+    return (int64_t)(high << 32 | low);
+}
+
+// Leaves in lane 0 the combination of the first `count` lanes. A combiner never sees a value from
+// outside them, since a user's may not tolerate one.
+static ALWAYS_INLINE void reduce_lanes(void *values, shuffle_function shuffle, uint32_t count) {
+#pragma nounroll
+    while (count > 1) {
+        uint32_t distance = (count + 1) / 2;
+        shuffle(values, lane_in_warp() + distance < count ? COMBINE : ONLY_SUPPLY,
+                (int16_t)distance, COMBINE_IN_EVEN_LANES);
+        count = distance;
+    }
+}
+
+INLINED int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(location, uint64_t, void *values,
+                                                       shuffle_function shuffle,
+                                                       gather_function gather) {
+    uint32_t threads = team_size();
+    if (threads == 1) return true;
+    reduce_lanes(values, shuffle, lanes_among(threads));
+    if (threads > WARP_SIZE) {
+        gather(values, (int32_t)warps_for(threads));
+        if (warp_in_block() == 0) reduce_lanes(values, shuffle, warps_for(threads));
+    }
+    return thread_in_block() == 0;
+}
+
+void *__kmpc_reduction_get_fixed_buffer(void) { return launch_environment->reduction_records; }
+
+// Whether the caller is the last of a group's `members` to have stored its record.
+static ALWAYS_INLINE bool arrives_last(uint32_t *done, uint32_t members) {
+    // Release: the record is visible to the whole device before the arrival is.
+    fence_acq_rel(DEVICE);
+    if (add_relaxed(done, 1, DEVICE) != members - 1) return false;
+    // Acquire: pairs with the other members' release, and keeps stale lines of the records out of
+    // this multiprocessor's cache.
+    fence_acq_rel(DEVICE);
+    store_relaxed(done, 0, DEVICE);
+    return true;
+}
+
+// At each level, the records whose numbers are equal modulo `groups` form a group. The last team to
+// arrive in a group combines its records, and goes up a level under the group's number. No team
+// ever waits for another, which may not have been started yet. The order of combination depends
+// only on the number of teams, so a floating-point result is the same on every run.
+static ALWAYS_INLINE bool reduce_teams(void *records, void *values, record_function store,
+                                       record_function load, record_function combine) {
+    uint32_t *done = launch_environment->teams_done;
+    uint32_t count = grid_size(), own = block_in_grid();
+#pragma nounroll
+    for (uint32_t groups = REDUCTION_GROUPS; groups; done += groups, groups /= REDUCTION_RADIX) {
+        uint32_t group = own & (groups - 1);
+        uint32_t members = ((count - 1 - group) >> __builtin_ctz(groups)) + 1;
+        if (members > 1) {
+            store(records, (int32_t)own, values);
+            if (!arrives_last(&done[group], members)) return false;
+            load(records, (int32_t)group, values);
+            for (uint32_t i = group + groups; i < count; i += groups)
+                combine(records, (int32_t)i, values);
+        }
+        own = group;
+        count = MIN(count, groups);
+    }
+    return true;
+}
+
+INLINED int32_t __kmpc_nvptx_teams_reduce_nowait_v2(location, void *records, uint32_t, uint64_t,
+                                                    void *values, shuffle_function, gather_function,
+                                                    record_function store, record_function,
+                                                    record_function load, record_function combine) {
+    // The team's values are those of its initial thread.
+    bool has_result =
+        (!is_spmd || thread_in_block() == 0) && reduce_teams(records, values, store, load, combine);
+    if (!is_converted) return has_result;
+    // OpenMPOpt has put the final store between two aligned barriers, on thread 0: either all
+    // threads go there or none may.
+    return __nvvm_bar0_or(has_result);
+}
