@@ -7,6 +7,8 @@ endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+option(HEDDLE_TESTS "Set up the tests and benchmarks" ON)
 
 # The build tree has the layout of an installed one: bin/, include/heddle/ and lib/heddle/.
 set(HEDDLE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
@@ -25,8 +27,12 @@ include(cmake/stubs.cmake)
 
 enable_testing()
 file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)
-file(GLOB checks CONFIGURE_DEPENDS tests/CMakeLists.txt bench/CMakeLists.txt)
+if(HEDDLE_TESTS)
+  file(GLOB checks CONFIGURE_DEPENDS tests/CMakeLists.txt bench/CMakeLists.txt)
+endif()
 foreach(part IN LISTS parts checks)
   cmake_path(GET part PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/install.cmake)

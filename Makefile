@@ -7,7 +7,7 @@ MAKEFLAGS += --no-print-directory
 # Targets that CMake defines under the same name.
 passed_on = bench bench-gpu gpu-resources test-device-full
 
-.PHONY: all configure demo test lint clean $(passed_on)
+.PHONY: all configure demo test lint deb record-exports clean $(passed_on)
 
 all: configure
 	@$(build)
@@ -22,7 +22,7 @@ demo:
 	@examples/demo $(BUILD)
 
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build test deb
 	@$(MAKE) all
 	@$(build) --target tests
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
@@ -31,6 +31,15 @@ test:
 lint:
 	@scripts/install-packages build lint
 	@scripts/lint $(FILES)
+
+deb:
+	@scripts/install-packages build deb
+	@$(MAKE) all
+	@$(build) --target package
+
+# After adding an entry point: from then on, a test fails if it disappears.
+record-exports: all
+	@BUILD_TREE=$(BUILD) python3 -B tests/cli/test_exports.py
 
 $(passed_on): all
 	@$(build) --target $@

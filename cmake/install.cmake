@@ -1,0 +1,43 @@
+# Installing and packaging. Nothing in the tree holds an absolute path to itself, so installing is
+# copying, and the copy may be moved.
+include(CMakePackageConfigHelpers)
+
+set(tree ${PROJECT_BINARY_DIR})
+configure_file(packaging/heddle.pc.in ${tree}/lib/pkgconfig/heddle.pc @ONLY)
+configure_file(packaging/HeddleConfig.cmake ${tree}/lib/cmake/Heddle/HeddleConfig.cmake COPYONLY)
+write_basic_package_version_file(${tree}/lib/cmake/Heddle/HeddleConfigVersion.cmake
+                                 COMPATIBILITY SameMajorVersion)
+configure_file(packaging/heddle.1.in ${tree}/share/man/man1/heddle.1 @ONLY)
+configure_file(packaging/heddle.bash ${tree}/share/bash-completion/completions/heddle COPYONLY)
+
+# pip puts a wheel's scripts in the environment's bin/, and its data in the folder above.
+if(SKBUILD)
+  set(bin ${SKBUILD_SCRIPTS_DIR})
+  set(top ${SKBUILD_DATA_DIR}/)
+else()
+  set(bin bin)
+  set(top "")
+endif()
+install(TARGETS heddle DESTINATION ${bin})
+foreach(folder lib/heddle lib/pkgconfig lib/cmake/Heddle include/heddle share)
+  install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder})
+endforeach()
+install(FILES LICENSE DESTINATION ${top}share/doc/heddle RENAME copyright)
+install(FILES README.md DESTINATION ${top}share/doc/heddle OPTIONAL)
+install(DIRECTORY docs examples DESTINATION ${top}share/doc/heddle PATTERN demo EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Heddle project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenMP runtime that replaces libgomp and libomp")
+set(CPACK_PACKAGE_DESCRIPTION "\
+Heddle runs OpenMP programs built by GCC, gfortran, clang or flang without
+recompiling them. It leaves the system's own runtimes as they are.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${HEDDLE_LIB_DIR})
+# dpkg-shlibdeps cannot see these two, which are opened at first need.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libhwloc15, libdw1 | libdw1t64")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc, g++, gfortran, clang-22, clang-tools-22, lld-22, llvm-22")
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)

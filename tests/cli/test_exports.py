@@ -1,0 +1,52 @@
+"""No exported symbol disappears or changes its version. Run as a script, this records them."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from support import LIBRARIES, PROJECT, CommandTest
+
+RECORDED_LIBRARIES = ("libomp-heddle.so", "libomptarget.so")
+
+
+def record_of(library: str) -> Path:
+    return PROJECT / "tests/cli/exports" / library.replace(".so", ".txt")
+
+
+def exports(library: str) -> set[str]:
+    """NAME@VERSION, with @@ for the version that new programs get."""
+    command = ["nm", "--dynamic", "--defined-only", str(LIBRARIES / library)]
+    rows = [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
+    return {name for _, kind, name in rows if kind != "A"}
+
+
+class Exports(CommandTest):
+    def dynamic_entries(self, library: Path, tag: str) -> list[str]:
+        return re.findall(rf"\({tag}\).*\[(.*)\]", self.output("readelf", "--dynamic", library))
+
+    def test_every_recorded_symbol_is_still_exported(self) -> None:
+        for library in RECORDED_LIBRARIES:
+            with self.subTest(library):
+                recorded = set(record_of(library).read_text().split())
+                self.assertTrue(recorded)
+                self.assertEqual(sorted(recorded - exports(library)), [], "these are gone")
+
+    def test_core_exports_nothing_without_a_version(self) -> None:
+        self.assertEqual([name for name in exports("libomp-heddle.so") if "@" not in name], [])
+
+    def test_core_links_only_to_glibc(self) -> None:
+        for needed in self.dynamic_entries(LIBRARIES / "libomp-heddle.so", "NEEDED"):
+            self.assertRegex(needed, r"^(libc\.so|ld-linux)")
+
+    def test_audit_module_links_to_nothing(self) -> None:
+        self.assertEqual(self.dynamic_entries(LIBRARIES / "heddle-audit.so", "NEEDED"), [])
+
+    def test_each_stub_has_its_name_and_leads_to_the_core(self) -> None:
+        for name in ("libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"):
+            self.assertEqual(self.dynamic_entries(LIBRARIES / name, "SONAME"), [name])
+            self.assertEqual(self.dynamic_entries(LIBRARIES / name, "NEEDED"), ["libomp-heddle.so"])
+
+
+if __name__ == "__main__":
+    for library in RECORDED_LIBRARIES:
+        record_of(library).write_text("".join(f"{name}\n" for name in sorted(exports(library))))
