@@ -14,7 +14,14 @@ struct language {
     const char *variables[2]; // The first of these that is set names the compiler.
     const char *compilers[4]; // Otherwise it is the first of these in PATH.
     const char *gpu_compiler;
+    bool is_fortran; // Its omp_lib is a module file that comes with the compiler.
 };
+
+static const struct language c = {{"HEDDLE_CC", "CC"}, {"cc", "gcc", "clang"}, "clang-22", false};
+static const struct language cxx = {
+    {"HEDDLE_CXX", "CXX"}, {"c++", "g++", "clang++"}, "clang++-22", false};
+static const struct language fortran = {
+    {"HEDDLE_FC", "FC"}, {"gfortran", "flang", "flang-22"}, NULL, true};
 
 // A command line, closed by NULL.
 struct words {
@@ -43,13 +50,17 @@ static bool has_any(const struct words *words, const char *const *list) {
 
 #define HAS(words, ...) has_any(words, (const char *const[]){__VA_ARGS__, NULL})
 
-// A variable may hold several words, such as "ccache gcc". It is not passed on: under
-// `make CC="heddle cc"` it names this command, which would otherwise start itself for ever.
-static void add_compiler(struct words *command, const struct language *language) {
+// A compiler may be several words, such as "ccache gcc".
+static void add_each_word(struct words *words, const char *text) {
+    char *rest = format_text("%s", text ? text : "");
+    for (char *word; (word = strtok_r(rest, " \t\r\n", &rest));) add(words, word);
+}
+
+// The variable is not passed on: under `make CC="heddle cc"` it names this command, which would
+// otherwise start itself for ever.
+static void add_host_compiler(struct words *command, const struct language *language) {
     for (size_t i = 0; i < COUNT_OF(language->variables) && !command->count; i++) {
-        const char *value = getenv(language->variables[i]);
-        char *rest = format_text("%s", value ? value : "");
-        for (char *word; (word = strtok_r(rest, " \t\r\n", &rest));) add(command, word);
+        add_each_word(command, getenv(language->variables[i]));
         unsetenv(language->variables[i]);
     }
     for (const char *const *name = language->compilers; *name && !command->count; name++)
@@ -77,20 +88,22 @@ static void add_link_flags(struct words *command) {
         "-l:libomp.so.5", "-Wl,--pop-state");
 }
 
-static void add_host_flags(struct words *command, const struct language *language,
+// These two complete a command that is empty, or holds the compiler of --compiler.
+static void build_for_host(struct words *command, const struct language *language,
                            const struct words *arguments) {
+    add_host_compiler(command, language);
     add(command, "-fopenmp");
-    // Fortran's omp_lib is a module file in the compiler's own format.
-    if (language->gpu_compiler) ADD(command, "-isystem", tree_path("include/heddle"));
+    if (!language->is_fortran) ADD(command, "-isystem", tree_path("include/heddle"));
     if (links(arguments)) add_link_flags(command);
 }
 
-static void add_gpu_compiler(struct words *command, const struct language *language) {
-    if (!language->gpu_compiler) usage_error("--gpu works for C and C++, not for Fortran");
+static void build_for_gpu(struct words *command, const struct language *language) {
+    if (language->is_fortran) usage_error("--gpu works for C and C++, not for Fortran");
     const char *configuration =
         tree_require("lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
                                            "clang-22, clang-tools-22, lld-22 and llvm-22");
-    ADD(command, language->gpu_compiler, format_text("--config=%s", configuration));
+    if (!command->count) add(command, language->gpu_compiler);
+    add(command, format_text("--config=%s", configuration));
 }
 
 static void show_word(const char *word) {
@@ -104,88 +117,84 @@ static void show_word(const char *word) {
     putchar('\'');
 }
 
+static int show_command(const struct words *command) {
+    for (size_t i = 0; i < command->count; i++) {
+        show_word(command->items[i]);
+        putchar(i + 1 < command->count ? ' ' : '\n');
+    }
+    return EXIT_SUCCESS;
+}
+
 static int compile(const struct language *language, char **argv) {
     struct words arguments = {0}, command = {0};
+    const char *compiler = NULL;
     bool gpu = false, show = false;
     while (*++argv) {
         if (strcmp(*argv, "--gpu") == 0)
             gpu = true;
         else if (strcmp(*argv, "--show") == 0)
             show = true;
-        else
+        else if (strncmp(*argv, "--compiler=", strlen("--compiler=")) == 0)
+            compiler = strchr(*argv, '=') + 1;
+        else if (strcmp(*argv, "--compiler") != 0)
             add(&arguments, *argv);
+        else if (!(compiler = *++argv))
+            usage_error("the option '--compiler' needs a value");
     }
     if (!arguments.count && !show) usage_error("no input files");
     if (links(&arguments) &&
         HAS(&arguments, "-static", "--static", "-static-pie", "-static-openmp"))
         fatal("Heddle is a shared library, so the program cannot be linked statically");
 
-    if (gpu) {
-        add_gpu_compiler(&command, language);
-    } else {
-        add_compiler(&command, language);
-        add_host_flags(&command, language, &arguments);
-    }
+    add_each_word(&command, compiler);
+    if (gpu)
+        build_for_gpu(&command, language);
+    else
+        build_for_host(&command, language, &arguments);
     add_all(&command, arguments.items);
-    if (!show) launch((char **)command.items);
-    for (size_t i = 0; i < command.count; i++) {
-        show_word(command.items[i]);
-        putchar(i + 1 < command.count ? ' ' : '\n');
-    }
-    return EXIT_SUCCESS;
+    if (show) return show_command(&command);
+    launch((char **)command.items);
 }
 
-static int cc_main(UNUSED int argc, char **argv) {
-    return compile(&(struct language){{"HEDDLE_CC", "CC"}, {"cc", "gcc", "clang"}, "clang-22"},
-                   argv);
-}
+static int cc_main(UNUSED int argc, char **argv) { return compile(&c, argv); }
+static int cxx_main(UNUSED int argc, char **argv) { return compile(&cxx, argv); }
+static int fc_main(UNUSED int argc, char **argv) { return compile(&fortran, argv); }
 
-static int cxx_main(UNUSED int argc, char **argv) {
-    return compile(
-        &(struct language){{"HEDDLE_CXX", "CXX"}, {"c++", "g++", "clang++"}, "clang++-22"}, argv);
-}
-
-static int fc_main(UNUSED int argc, char **argv) {
-    return compile(&(struct language){{"HEDDLE_FC", "FC"}, {"gfortran", "flang", "flang-22"}, NULL},
-                   argv);
-}
-
-#define DESCRIPTION(variable, usual)                                                               \
+#define HELP(name, variable, usual, options, examples)                                             \
+    "usage: heddle " name " [OPTION...] ARGUMENT...\n\n"                                           \
     "Runs your compiler with OpenMP turned on, and links the program to Heddle.\n"                 \
     "The compiler is $HEDDLE_" variable ", or else $" variable ", or else " usual ".\n\n"          \
-    "Options (all others go to the compiler):\n"                                                   \
-    "  --show  print the compiler's command line and do not run it\n"
-#define GPU_OPTION "  --gpu   build target regions for NVIDIA GPUs, with clang 22\n"
+    "Options (all others go to the compiler):\n" options "  --compiler NAME  use this compiler\n"  \
+    "  --show           print the compiler's command line and do not run it\n\n"                   \
+    "Examples:\n" examples
+#define GPU_OPTION "  --gpu            build target regions for NVIDIA GPUs, with clang 22\n"
 
 const struct command cc_command = {
     .name = "cc",
     .summary = "Compile and link C against Heddle",
-    .help = "usage: heddle cc [--gpu] [--show] ARGUMENT...\n\n" //
-    DESCRIPTION("CC", "cc") GPU_OPTION "\nExamples:\n"
-                                       "  heddle cc -O2 solver.c -o solver\n"
-                                       "  CC=clang heddle cc -O2 -c solver.c\n"
-                                       "  heddle cc --gpu -O2 saxpy.c -o saxpy\n"
-                                       "  make CC='heddle cc'\n",
+    .help = HELP("cc", "CC", "cc", GPU_OPTION,
+                 "  heddle cc -O2 solver.c -o solver\n"
+                 "  CC=clang heddle cc -O2 -c solver.c\n"
+                 "  heddle cc --gpu -O2 saxpy.c -o saxpy\n"
+                 "  make CC='heddle cc --compiler clang'\n"),
     .main = cc_main,
 };
 
 const struct command cxx_command = {
     .name = "c++",
     .summary = "Compile and link C++ against Heddle",
-    .help = "usage: heddle c++ [--gpu] [--show] ARGUMENT...\n\n" //
-    DESCRIPTION("CXX", "c++") GPU_OPTION "\nExamples:\n"
-                                         "  heddle c++ -O2 solver.cpp -o solver\n"
-                                         "  CXX=clang++ heddle c++ -O2 -c solver.cpp\n"
-                                         "  heddle c++ --gpu -O2 saxpy.cpp -o saxpy\n",
+    .help = HELP("c++", "CXX", "c++", GPU_OPTION,
+                 "  heddle c++ -O2 solver.cpp -o solver\n"
+                 "  CXX=clang++ heddle c++ -O2 -c solver.cpp\n"
+                 "  heddle c++ --gpu -O2 saxpy.cpp -o saxpy\n"),
     .main = cxx_main,
 };
 
 const struct command fc_command = {
     .name = "fc",
     .summary = "Compile and link Fortran against Heddle",
-    .help = "usage: heddle fc [--show] ARGUMENT...\n\n" //
-    DESCRIPTION("FC", "gfortran") "\nExamples:\n"
-                                  "  heddle fc -O2 solver.f90 -o solver\n"
-                                  "  FC=flang-22 heddle fc -O2 solver.f90 -o solver\n",
+    .help = HELP("fc", "FC", "gfortran", "",
+                 "  heddle fc -O2 solver.f90 -o solver\n"
+                 "  FC=flang-22 heddle fc -O2 solver.f90 -o solver\n"),
     .main = fc_main,
 };

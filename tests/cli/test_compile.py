@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from support import BUILD_TREE, COMPILERS, HEDDLE, ON_HEDDLE, PROGRAMS, CommandTest
+from support import BUILD_TREE, COMPILERS, ENVIRONMENT, HEDDLE, ON_HEDDLE, PROGRAMS, CommandTest
 
 REPORT = PROGRAMS / "report.c"
 
@@ -46,18 +46,20 @@ class Compile(CommandTest):
         self.assertEqual(self.output("./a.out", *plugins), ON_HEDDLE * 2)
 
     def test_as_the_compiler_of_make(self) -> None:
-        self.output("make", f"CC={shlex.quote(str(HEDDLE))} cc", f"VPATH={PROGRAMS}", "report",
-                    PATH=f"{HEDDLE.parent}:/usr/bin:/bin")  # fmt: skip
+        path = f"{HEDDLE.parent}:{ENVIRONMENT['PATH']}"
+        self.output("make", "CC=heddle cc", f"VPATH={PROGRAMS}", "report", PATH=path)
         self.assertEqual(self.output("./report"), ON_HEDDLE)
 
     def test_choice_of_compiler(self) -> None:
-        def compiler(**variables: str) -> str:
-            return self.output(HEDDLE, "cc", "--show", **variables).split(" -fopenmp")[0]
+        def compiler(*options: str, **variables: str) -> str:
+            return self.output(HEDDLE, "cc", "--show", *options, **variables).split(" -fopenmp")[0]
 
         self.assertEqual(compiler(), "cc")
         self.assertEqual(compiler(CC=" "), "cc")
         self.assertEqual(compiler(CC=" ccache  gcc\r"), "ccache gcc")
         self.assertEqual(compiler(CC="gcc", HEDDLE_CC="clang"), "clang")
+        self.assertEqual(compiler("--compiler", "icx", HEDDLE_CC="clang"), "icx")
+        self.assertEqual(compiler("--compiler=icx"), "icx")
 
     def test_shown_command_means_the_same_to_a_shell(self) -> None:
         words = ["-c", "-DNAME='$(x)' \"y\"", "", "a b.c"]
@@ -74,6 +76,7 @@ class Compile(CommandTest):
 
     def test_refusals(self) -> None:
         self.assert_refused(self.attempt(HEDDLE, "cc"), 2, "no input files")
+        self.assert_refused(self.attempt(HEDDLE, "cc", "a.c", "--compiler"), 2, "needs a value")
         self.assert_refused(self.attempt(HEDDLE, "cc", "-static", REPORT), 1, "statically")
         self.assert_refused(self.attempt(HEDDLE, "fc", "--gpu", "a.f90"), 2, "not for Fortran")
         self.assert_refused(self.attempt(HEDDLE, "cc", REPORT, CC="absent"), 127, "'absent'")

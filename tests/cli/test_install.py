@@ -83,8 +83,8 @@ class MovedTree(CommandTest):
         path = f"{self.heddle.parent}:{ENVIRONMENT['PATH']}"
         for compiler in COMPILERS:
             with self.subTest(compiler):
-                variables = {"CC": "heddle cc", "HEDDLE_CC": compiler, "PATH": path}
-                self.build_project("OpenMP", "OpenMP::OpenMP_C", **variables)
+                wrapper = f"heddle cc --compiler {compiler}"
+                self.build_project("OpenMP", "OpenMP::OpenMP_C", CC=wrapper, PATH=path)
                 self.assert_runs_on_this_tree("out/report")
 
     def test_nothing_refers_to_the_build_tree(self) -> None:
@@ -106,7 +106,8 @@ class MovedTree(CommandTest):
 class DebianPackage(CommandTest):
     def test_unpacked_package_runs_and_names_its_dependencies(self) -> None:
         self.require("dpkg-shlibdeps", "file")
-        self.output("cpack", "--config", BUILD_TREE / "CPackConfig.cmake")
+        packing = self.attempt("cpack", "--config", BUILD_TREE / "CPackConfig.cmake")
+        self.assertEqual(packing.returncode, 0, packing.stderr)
         [package] = self.folder.glob("heddle_*.deb")
         depends = self.output("dpkg-deb", "--field", package, "Depends")
         names = re.findall(r"(?:^|, )([\w.+-]+)", depends)
