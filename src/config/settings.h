@@ -61,13 +61,15 @@ struct settings {
     int default_device;
     enum offload_policy target_offload;
     bool display_affinity;
-    const char *affinity_format; // Never NULL.
-    bool offload_trace;          // HEDDLE_OFFLOAD_TRACE
-    bool tool;                   // OMP_TOOL
-    bool check_constructs;       // KMP_CONSISTENCY_CHECK
-    bool warnings;               // KMP_WARNINGS
-    bool display_settings;       // KMP_SETTINGS
-    bool display_version;        // KMP_VERSION
+    const char *affinity_format;          // Never NULL.
+    bool offload_trace;                   // HEDDLE_OFFLOAD_TRACE
+    size_t gpu_stack_size, gpu_heap_size; // 0 when unset.
+    size_t offload_pool;                  // HEDDLE_OFFLOAD_POOL; SIZE_MAX when unset.
+    bool tool;                            // OMP_TOOL
+    bool check_constructs;                // KMP_CONSISTENCY_CHECK
+    bool warnings;                        // KMP_WARNINGS
+    bool display_settings;                // KMP_SETTINGS
+    bool display_version;                 // KMP_VERSION
     enum display_level display_env;
 
     // Text that a higher layer parses with scanner.h. It has no spaces or quotes around it, lives

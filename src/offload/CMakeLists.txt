@@ -1,0 +1,11 @@
+# libomptarget.so. It needs neither clang nor the CUDA toolkit to build.
+file(GLOB_RECURSE offload_sources CONFIGURE_DEPENDS *.c)
+add_library(omptarget SHARED ${offload_sources} ../base/alloc.c ../base/message.c)
+target_link_libraries(omptarget PRIVATE heddle_options omp-heddle)
+target_compile_options(omptarget PRIVATE -fno-plt)
+# Never unloaded: the core keeps its table of routines, and its threads outlive any plugin.
+target_link_options(omptarget PRIVATE LINKER:-z,nodelete)
+set_target_properties(omptarget PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN LINK_DEPENDS_NO_SHARED ON
+                      INTERPROCEDURAL_OPTIMIZATION ${HEDDLE_LTO})
+add_dependencies(runtime omptarget)
