@@ -34,30 +34,37 @@ static void assign_in_steps(const struct partition *parent, unsigned step, unsig
         team[i] = in_part(parent, after_primary(parent, (uint64_t)i * step), 0, parent->size);
 }
 
-// Cuts the partition into `size` parts, the larger ones first. The primary thread stays where it
-// is, and the others take the first places of the parts that follow its own.
+// Where a part begins when `whole` things are cut into `parts`. Larger and smaller parts alternate,
+// so that each half of a machine gets half of a team.
+static unsigned part_start(uint64_t part, unsigned whole, unsigned parts) {
+    return (part * whole + parts - 1) / parts;
+}
+
+// The primary thread stays where it is, and the others take the first places of the parts that
+// follow its own.
 static void assign_spread(const struct partition *parent, unsigned size, struct placement team[]) {
-    unsigned small = parent->size / size, num_large = parent->size % size;
-    unsigned in_large = num_large * (small + 1);
-    unsigned own = parent->primary < in_large ? parent->primary / (small + 1)
-                                              : num_large + (parent->primary - in_large) / small;
+    unsigned own = (uint64_t)parent->primary * size / parent->size;
     for (unsigned i = 0; i < size; i++) {
-        unsigned part = (own + i) % size, start = part * small + min_u64(part, num_large);
-        team[i] = in_part(parent, i ? start : parent->primary, start, small + (part < num_large));
+        unsigned part = (own + i) % size, start = part_start(part, parent->size, size);
+        team[i] = in_part(parent, i ? start : parent->primary, start,
+                          part_start(part + 1, parent->size, size) - start);
     }
 }
 
-// With more threads than places, each place gets the same number or one more. The extra ones go
-// first to places that have a seat left for them.
+// With more threads than places, each place gets the same number or one more. The extra ones are
+// spread over the places that have a seat left for them, and then over the others.
 static void load_evenly(const struct partition *parent, unsigned size, unsigned loads[]) {
-    unsigned share = size / parent->size, left = size % parent->size;
-    for (unsigned i = 0; i < parent->size; i++) loads[i] = share;
-    for (unsigned step = 0; left; step++) {
+    unsigned share = size / parent->size, extra = size % parent->size, roomy = 0;
+    for (unsigned i = 0; i < parent->size; i++) roomy += parent->places[i].seats > share;
+    struct {
+        unsigned threads, places, seen;
+    } groups[] = {{extra - min_u64(extra, roomy), parent->size - roomy, 0},
+                  {min_u64(extra, roomy), roomy, 0}};
+    for (unsigned step = 0; step < parent->size; step++) {
         unsigned position = after_primary(parent, step);
-        bool has_seat = parent->places[position].seats > share;
-        if (loads[position] > share || (step < parent->size && !has_seat)) continue;
-        loads[position]++;
-        left--;
+        __auto_type group = &groups[parent->places[position].seats > share];
+        unsigned before = part_start(group->seen++, group->threads, group->places);
+        loads[position] = share + part_start(group->seen, group->threads, group->places) - before;
     }
 }
 
@@ -117,8 +124,8 @@ static void assign_by_form(const struct place_list *list, const struct partition
                            unsigned step, unsigned size, struct placement team[]) {
     if (list->form == LIST_EXPLICIT)
         assign_by_specification(parent, BIND_CLOSE, size, team);
-    else if (list->form == LIST_ABSTRACT && !list->hybrid && size <= parent->size)
-        assign_spread(parent, size, team);
+    else if (list->form == LIST_ABSTRACT && !list->hybrid && size < 2 * parent->size)
+        assign_by_specification(parent, BIND_SPREAD, size, team);
     else if (list->form == LIST_ABSTRACT || list->form == LIST_BALANCED)
         assign_by_load(parent, true, load_by_seats, size, team);
     else

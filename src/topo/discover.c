@@ -13,7 +13,12 @@ struct source {
     hwloc_topology_t topology;
 };
 
-bool machine_is_described(void) { return getenv("HWLOC_XMLFILE") || getenv("HWLOC_SYNTHETIC"); }
+static bool is_set(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value;
+}
+
+bool machine_is_described(void) { return is_set("HWLOC_XMLFILE") || is_set("HWLOC_SYNTHETIC"); }
 
 static bool source_open(struct source *source) {
     const struct hwloc_library *hwloc = &source->hwloc;

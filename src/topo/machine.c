@@ -55,8 +55,7 @@ unsigned machine_count(const struct machine *machine, enum level level) {
 
 bool core_passes(const struct machine *machine, const struct cpu *cpu, struct core_filter filter) {
     if (filter.by == BY_TYPE) return cpu->id[LEVEL_TYPE] == filter.value;
-    if (filter.by == BY_EFFICIENCY)
-        return (int)machine->num_kinds - 1 - cpu->id[LEVEL_KIND] == filter.value;
+    if (filter.by == BY_EFFICIENCY) return cpu_efficiency(machine, cpu) == filter.value;
     return true;
 }
 

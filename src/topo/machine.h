@@ -80,6 +80,11 @@ static inline bool machine_starts(const struct machine *machine, unsigned index,
     return index == 0 || machine->cpus[index].id[level] != machine->cpus[index - 1].id[level];
 }
 
+// The number in libomp's effN, and hwloc's own for the kind: 0 is the slowest.
+static inline int cpu_efficiency(const struct machine *machine, const struct cpu *cpu) {
+    return (int)machine->num_kinds - 1 - cpu->id[LEVEL_KIND];
+}
+
 // The objects at a level of the tree, and the cores that pass a filter.
 unsigned machine_count(const struct machine *machine, enum level level);
 unsigned machine_count_cores(const struct machine *machine, struct core_filter filter);

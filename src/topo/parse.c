@@ -61,7 +61,8 @@ bool parse_append_place(struct parser *parser, const char *at, struct mask_list 
     }
     struct cpu_mask *place = mask_create(highest + 1);
     FOR_EACH_CPU(cpu, mask) mask_add(place, cpu + shift);
-    list->masks = reallocate(list->masks, list->count + 1, sizeof(struct cpu_mask *), "places");
+    if (!(list->count & (list->count - 1))) // It doubles at each power of two.
+        list->masks = reallocate(list->masks, 2 * list->count + 1, sizeof *list->masks, "places");
     list->masks[list->count++] = place;
     return true;
 }

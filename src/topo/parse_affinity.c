@@ -126,6 +126,7 @@ static void apply_type(struct request *request, int type, const int numbers[2]) 
     if (type != TYPE_DISABLED) request->list.form = old ? LIST_COMPACT : type;
     request->list.permute = old ? type == TYPE_PHYSICAL : numbers[0];
     request->list.offset = numbers[old ? 0 : 1];
+    request->list.offset_in_cores = old;
 }
 
 bool parse_kmp_affinity(struct parser *parser, struct request *request) {

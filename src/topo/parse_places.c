@@ -79,8 +79,7 @@ static void exclude_place(struct mask_list *list, const struct cpu_mask *place) 
         if (!mask_equal(list->masks[i], place)) continue;
         free(list->masks[i]);
         list->count--;
-        memmove(&list->masks[i], &list->masks[i + 1],
-                (list->count - i) * sizeof(struct cpu_mask *));
+        memmove(&list->masks[i], &list->masks[i + 1], (list->count - i) * sizeof *list->masks);
         return;
     }
 }

@@ -97,7 +97,8 @@ static void add_objects(struct place_list *list, const struct list_request *requ
     struct sort_key *order = sort_cpus(request, machine);
     struct cpu_mask *covered = machine_empty_mask(machine);
     bool one_per_object = request->form == LIST_ABSTRACT;
-    unsigned offset = request->form == LIST_BALANCED ? 0 : request->offset;
+    uint64_t offset = request->form == LIST_BALANCED ? 0 : request->offset;
+    if (request->offset_in_cores) offset *= machine->num_cpus / machine_count(machine, LEVEL_CORE);
     for (unsigned i = 0; i < machine->num_cpus; i++) {
         unsigned index = order[(i + offset) % machine->num_cpus].index;
         const struct cpu *cpu = &machine->cpus[index];

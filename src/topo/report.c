@@ -53,12 +53,11 @@ static void report_cores(const struct machine *machine) {
 }
 
 static void report_cpu(const struct machine *machine, const struct cpu *cpu) {
-    inform("affinity: CPU %u: package %d, NUMA node %u, cache %d, core %d, %s%s, eff%u, "
+    inform("affinity: CPU %u: package %d, NUMA node %u, cache %d, core %d, %s%s, eff%d, "
            "capacity %u",
            cpu->number, cpu->id[LEVEL_PACKAGE], cpu->numa_node, cpu->id[LEVEL_CACHE],
            cpu->id[LEVEL_CORE], core_type_name(cpu->id[LEVEL_TYPE]),
-           intel_name(machine, cpu->id[LEVEL_TYPE]), machine->num_kinds - 1 - cpu->id[LEVEL_KIND],
-           cpu->capacity);
+           intel_name(machine, cpu->id[LEVEL_TYPE]), cpu_efficiency(machine, cpu), cpu->capacity);
 }
 
 void report_layout(const struct layout *layout) {

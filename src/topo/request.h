@@ -32,6 +32,7 @@ struct list_request {
     struct core_filter filter;
     unsigned max_places; // 0 for all.
     unsigned permute, offset;
+    bool offset_in_cores; // Otherwise in hardware threads.
     struct mask_list written;
 };
 
