@@ -21,6 +21,7 @@ struct command {
     X(cxx) \
     X(fc) \
     X(env) \
+    X(topo) \
     /* end */
 // clang-format on
 
