@@ -3,9 +3,16 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "os/affinity.h"
 
 // From the model in bench/model; docs/placement.md has its figures.
-enum { TREE_RADIX = 8, HYPERCUBE_RADIX = 4, HIERARCHICAL_RADIX = 8, LARGEST_LINEAR_TEAM = 8 };
+enum {
+    TREE_RADIX = 4,
+    HYPERCUBE_RADIX = 4,
+    HIERARCHICAL_RADIX = 3,
+    LARGEST_LINEAR_TEAM = 8,
+    THREADS_PER_CACHE = 2, // With fewer, gathering in each cache first costs more than it saves.
+};
 
 // Threads fill the levels of the tree in order.
 static unsigned tree_parent(unsigned index, unsigned radix) { return (index - 1) / radix; }
@@ -87,12 +94,26 @@ void shape_build(struct shape shape, unsigned size, const struct placement team[
     }
 }
 
+// Whether the team spans several caches and has enough threads in each.
+static bool fills_caches(unsigned size, const struct placement team[]) {
+    int last_cache = -1;
+    for (unsigned i = 0; i < size; i++)
+        if (team[i].location.cache > last_cache) last_cache = team[i].location.cache;
+    struct cpu_mask *caches = mask_create(last_cache + 1);
+    for (unsigned i = 0; i < size; i++)
+        if (team[i].location.cache >= 0) mask_add(caches, team[i].location.cache);
+    unsigned count = mask_count(caches);
+    free(caches);
+    return count > 1 && size >= count * THREADS_PER_CACHE;
+}
+
 struct shape shape_choose(enum barrier_shape wanted, unsigned size, const struct placement team[]) {
     static const unsigned radices[] = {[SHAPE_TREE] = TREE_RADIX,
                                        [SHAPE_HYPERCUBE] = HYPERCUBE_RADIX,
                                        [SHAPE_HIERARCHICAL] = HIERARCHICAL_RADIX};
     if (wanted == SHAPE_AUTO && size <= LARGEST_LINEAR_TEAM) wanted = SHAPE_LINEAR;
-    if (wanted == SHAPE_AUTO) wanted = team ? SHAPE_HIERARCHICAL : SHAPE_TREE;
+    if (wanted == SHAPE_AUTO)
+        wanted = team && fills_caches(size, team) ? SHAPE_HIERARCHICAL : SHAPE_TREE;
     return (struct shape){wanted, radices[wanted]};
 }
 
