@@ -1,0 +1,45 @@
+if(CMAKE_CROSSCOMPILING)
+  return() # These tests need the target's hwloc.
+endif()
+set(src ${PROJECT_SOURCE_DIR}/src)
+
+# The topology code by itself. hwloc is linked in to generate the machines.
+add_executable(topo-test EXCLUDE_FROM_ALL machines.c discovery.c settings.c properties.c
+               ${src}/sync/shape.c)
+target_include_directories(topo-test PRIVATE ../host)
+target_link_libraries(topo-test PRIVATE check heddle_lower_layers hwloc)
+add_test(NAME topo.placement COMMAND topo-test)
+
+add_library(other-hwloc SHARED EXCLUDE_FROM_ALL other_hwloc.c)
+add_library(other-hwloc-in-disguise SHARED EXCLUDE_FROM_ALL other_hwloc.c)
+set_target_properties(other-hwloc-in-disguise PROPERTIES OUTPUT_NAME hwloc SOVERSION 15
+                      LIBRARY_OUTPUT_DIRECTORY disguise)
+add_dependencies(tests topo-test)
+
+heddle_openmp_program(topo-teams SOURCES binding.c shapes.c
+  DEPENDS other-hwloc other-hwloc-in-disguise
+  LIBRARIES -rdynamic
+  FLAGS "-DOTHER_HWLOC=\"$<TARGET_FILE:other-hwloc>\""
+        "-DOTHER_HWLOC_IN_DISGUISE=\"$<TARGET_FILE:other-hwloc-in-disguise>\"")
+heddle_openmp_test(topo.teams PROGRAM topo-teams)
+
+add_test(NAME topo.command
+         COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py $<TARGET_FILE:heddle>)
+add_test(NAME topo.mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test $<TARGET_FILE:heddle>)
+set_tests_properties(topo.mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+
+# The test is a short run from a fixed seed. Start `places-fuzz` by hand for a long one.
+find_program(HEDDLE_FUZZ_COMPILER clang-19)
+if(HEDDLE_FUZZ_COMPILER)
+  file(GLOB fuzzed CONFIGURE_DEPENDS ${src}/topo/*.c)
+  file(GLOB headers CONFIGURE_DEPENDS ${src}/topo/*.h)
+  list(APPEND fuzzed ${src}/os/affinity.c ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_places.c)
+  add_custom_command(OUTPUT places-fuzz DEPENDS ${fuzzed} ${headers} heddle_lower_layers VERBATIM
+    COMMAND ${HEDDLE_FUZZ_COMPILER} -O1 -g1 -D_GNU_SOURCE -I${src} -fno-sanitize-recover=all
+            -fsanitize=fuzzer,address,undefined ${fuzzed} $<TARGET_FILE:heddle_lower_layers>
+            -o places-fuzz)
+  add_custom_target(places-fuzzer DEPENDS places-fuzz)
+  add_dependencies(tests places-fuzzer)
+  add_test(NAME topo.fuzz COMMAND ${CMAKE_CURRENT_BINARY_DIR}/places-fuzz -seed=1 -runs=5000
+           -max_len=64 -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz_places.dict)
+endif()
