@@ -1,7 +1,7 @@
 # Short names for the usual work. CMake does the building, in build/.
 BUILD ?= build
 JOBS ?= $(shell nproc)
-build = cmake --build $(BUILD) --parallel $(JOBS)
+build = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory
 
 # Targets that CMake defines under the same name.
