@@ -1,0 +1,164 @@
+"""Turns measurements into figures, ratios and means, and keeps them as JSON."""
+
+import json
+import platform
+import re
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from .contenders import Contender
+from .measure import Measurements, Series, job_of
+from .rows import GROUPS_IN_MEAN, IDLE_ROW, ROWS, Aim, Row
+
+
+@dataclass
+class Cell:
+    """One runtime's figure in one row."""
+
+    best: float | None = None
+    spread: float | None = None  # How far the median round lies above the best, as a fraction.
+    ratio: float | None = None  # To the better peer.
+    note: str = ""
+    failure: str = ""
+    rounds: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Line:
+    """One row at one thread count."""
+
+    name: str
+    group: str
+    title: str
+    threads: int
+    unit: str
+    cells: dict[str, Cell]
+    ratio: float | None  # Of Heddle's slower front end to the better peer.
+    target: float | None
+    target_text: str
+    met: bool | None
+
+
+@dataclass
+class Runtime:
+    name: str
+    role: str
+    origin: str
+
+
+@dataclass
+class Results:
+    machine: str
+    method: str
+    runtimes: list[Runtime]
+    floor: Cell
+    lines: list[Line]
+
+    def save(self, path: Path) -> None:
+        means = {threads: asdict(mean) for threads, mean in self.means().items()}
+        path.write_text(json.dumps(asdict(self) | {"means": means}, indent=1) + "\n")
+
+    @staticmethod
+    def load(path: Path) -> "Results":
+        data = json.loads(path.read_text())
+        lines = [
+            Line(**line | {"cells": {name: Cell(**cell) for name, cell in line["cells"].items()}})
+            for line in data["lines"]
+        ]
+        runtimes = [Runtime(**runtime) for runtime in data["runtimes"]]
+        return Results(data["machine"], data["method"], runtimes, Cell(**data["floor"]), lines)
+
+    def names(self, role: str) -> list[str]:
+        return [runtime.name for runtime in self.runtimes if runtime.role == role]
+
+    def at(self, threads: int) -> list[Line]:
+        return [line for line in self.lines if line.threads == threads]
+
+    def thread_counts(self) -> list[int]:
+        return sorted({line.threads for line in self.lines})
+
+    def means(self) -> dict[int, "Mean"]:
+        means = {threads: mean_of(self.at(threads)) for threads in self.thread_counts()}
+        return {threads: mean for threads, mean in means.items() if mean}
+
+
+@dataclass
+class Mean:
+    all_rows: float
+    without_idle: float
+    worst_row: str
+    worst: float
+    rows: int
+    of_rows: int
+
+
+def mean_of(lines: list[Line]) -> Mean | None:
+    ratios = {
+        line.name: line.ratio for line in lines if line.group in GROUPS_IN_MEAN and line.ratio
+    }
+    if len(ratios) < 2:
+        return None
+    worst = max(ratios, key=ratios.__getitem__)
+    return Mean(
+        geometric_mean(ratios.values()),
+        geometric_mean(ratio for name, ratio in ratios.items() if name != IDLE_ROW),
+        worst,
+        ratios[worst],
+        len(ratios),
+        sum(row.group in GROUPS_IN_MEAN for row in ROWS),
+    )
+
+
+def cell_of(series: Series, over: Series | None = None) -> Cell:
+    failure = series.failure or (over.failure if over else "")
+    if failure:
+        return Cell(failure=failure)
+    best = min(series.values)
+    if over:
+        quotients = [a / b for a, b in zip(series.values, over.values, strict=False)]
+        return Cell(best / min(over.values), rounds=quotients)
+    spread = median(series.values) / best - 1 if best > 0 else None
+    return Cell(best, spread, note=series.note, rounds=series.values)
+
+
+def judge(
+    row: Row, threads: int, ours: list[float], ratio: float | None
+) -> tuple[str, bool | None]:
+    """Returns the target in words, and whether Heddle's figures meet it."""
+    if row.target is None:
+        return "", None
+    if row.aim is Aim.OF_PEER:
+        return f"{row.target:.1f}", None if ratio is None else ratio <= row.target
+    if row.aim is Aim.AT_MOST:
+        return f"at most {row.target:g}", max(ours) <= row.target if ours else None
+    least = row.target * threads
+    return f"at least {least:.3g}", min(ours) >= least if ours else None
+
+
+def line_of(row: Row, threads: int, contenders: list[Contender], measured: Measurements) -> Line:
+    series = {c: [measured[job_of(run, threads), c] for run in row.runs] for c in contenders}
+    cells = {contender: cell_of(*series[contender]) for contender in contenders}
+
+    def figures(role: str) -> list[float]:
+        return [cell.best for c, cell in cells.items() if c.role == role and cell.best is not None]
+
+    broken = any(cell.failure for c, cell in cells.items() if c.role == "heddle")
+    ratio = None
+    if row.aim is Aim.OF_PEER and figures("peer"):
+        for cell in cells.values():
+            cell.ratio = None if cell.best is None else cell.best / min(figures("peer"))
+        ratio = None if broken else max(figures("heddle")) / min(figures("peer"))
+    text, met = judge(row, threads, figures("heddle"), ratio)
+    unit = "x" if row.over else max(each[0].unit for each in series.values())
+    named = {contender.name: cell for contender, cell in cells.items()}
+    met = False if broken else met
+    return Line(row.name, row.group, row.title, threads, unit, named, ratio, row.target, text, met)
+
+
+def describe_machine(cpus: int) -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(
+        r"^model name\s*: (.+)", cpuinfo.read_text() if cpuinfo.exists() else "", re.M
+    )
+    return f"{model[1] if model else platform.machine()}, {cpus} CPUs"
