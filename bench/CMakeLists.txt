@@ -1,5 +1,5 @@
 # The benchmarks stay out of the default build. Each is built by GCC and by clang against the
-# compiler's own runtime, as the programs of users are; bench/run then chooses the library.
+# compiler's own runtime, as the programs of users are; bench/run.py then chooses the library.
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(part IN LISTS parts)
   cmake_path(GET part PARENT_PATH folder)
@@ -33,7 +33,7 @@ add_custom_target(bench-programs DEPENDS ${programs})
 add_dependencies(bench-programs bare-core)
 
 # `make bench BENCH='--rounds 5 task*'` passes these words on.
-set(driver ${CMAKE_CURRENT_SOURCE_DIR}/run)
+set(driver ${CMAKE_CURRENT_SOURCE_DIR}/run.py)
 add_custom_target(bench USES_TERMINAL VERBATIM WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                   COMMAND sh -fc [[exec "$0" --build "$1" $BENCH]] ${driver} ${PROJECT_BINARY_DIR})
 add_dependencies(bench bench-programs runtime)

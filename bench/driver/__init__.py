@@ -1,1 +1,1 @@
-"""The benchmark driver: bench/run starts it."""
+"""The benchmark driver: bench/run.py starts it."""

@@ -16,10 +16,10 @@ from .tables import as_markdown, as_text, with_new_results
 
 PROJECT = Path(__file__).resolve().parents[2]
 EXAMPLES = """examples:
-  bench/run                              every row, on 2 threads and up to all CPUs
-  bench/run barrier 'task_*'             some rows
-  bench/run constructs --against old/    a group, beside a copy of an earlier lib/heddle
-  bench/run --load results.json --update-docs
+  bench/run.py                              every row, on 2 threads and up to all CPUs
+  bench/run.py barrier 'task_*'             some rows
+  bench/run.py constructs --against old/    a group, beside a copy of an earlier lib/heddle
+  bench/run.py --load results.json --update-docs
 """
 
 
@@ -42,7 +42,7 @@ def assignment(text: str) -> tuple[str, str]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="bench/run",
+        prog="bench/run.py",
         description="Measures Heddle beside libgomp and libomp, interleaved in short rounds.",
         epilog=EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,

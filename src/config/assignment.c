@@ -23,7 +23,8 @@ bool has_setting_prefix(const char *text) {
 static bool read_suffix(const char *suffix, struct assignment *into) {
     into->scope = SCOPE_HOST;
     if (!*suffix) return true;
-    if (!setting_is_standard(into->setting)) return false;
+    if (!setting_is_standard(into->setting) && !(into->setting->flags & SETTING_PER_DEVICE))
+        return false;
     into->scope = strcmp(suffix, "_ALL") == 0 ? SCOPE_ALL : SCOPE_ALL_DEVICES;
     if (into->scope == SCOPE_ALL || strcmp(suffix, "_DEV") == 0) return true;
     if (!starts_with(suffix, "_DEV_")) return false;
@@ -129,11 +130,14 @@ void assignments_check(struct assignment *list) {
     }
 }
 
+// A device has its own control variables, which a standard name without a suffix does not set.
+// Every other setting without a suffix holds everywhere.
 static bool applies_to(const struct assignment *assignment, int device) {
     if (!has_effect(assignment)) return false;
+    if (device == THE_HOST || !(assignment->setting->flags & SETTING_PER_DEVICE))
+        return assignment->scope <= SCOPE_HOST;
     if (assignment->scope == SCOPE_ONE_DEVICE) return device == assignment->device;
-    return assignment->scope == SCOPE_ALL ||
-           (assignment->scope == SCOPE_HOST) == (device == THE_HOST);
+    return assignment->scope != SCOPE_HOST || !setting_is_standard(assignment->setting);
 }
 
 struct settings assignments_resolve(const struct assignment *list, int device) {

@@ -34,7 +34,8 @@ static void print_device_values(const struct setting *setting) {
         if (each->scope == SCOPE_ONE_DEVICE) snprintf(label, sizeof label, "[%d] ", each->device);
         struct assignment alone = *each;
         alone.next = NULL;
-        struct settings values = assignments_resolve(&alone, each->device);
+        alone.scope = SCOPE_HOST;
+        struct settings values = assignments_resolve(&alone, THE_HOST);
         print_value(label, setting, &values);
     }
 }

@@ -93,7 +93,8 @@ void settings_load(void);
 // thread may be using the runtime. Control variables already copied from `settings` do not change.
 void settings_apply(const char *assignments);
 
-// The settings of an offload device: those with the suffix _ALL, _DEV or _DEV_<device>.
+// The settings of an offload device: its control variables come from the names with the suffix
+// _ALL, _DEV or _DEV_<device>, and the rest is as on the host.
 struct settings settings_of_device(int device);
 
 // Prints the report of OMP_DISPLAY_ENV and omp_display_env on standard error.

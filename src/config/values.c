@@ -143,31 +143,40 @@ SHOWER(show_thread_limit) {
     return append(room, "%u", from->thread_limit ? from->thread_limit : INT_MAX);
 }
 
-READER(read_stack) {
-    struct scanner ahead = *scanner;
-    uint64_t bytes;
-    if (!scan_size(&ahead, (uint64_t)setting->min, &bytes)) return false;
-    if (scan_at_end(&ahead) && (bytes < 16 << 10 || bytes > UINT64_C(1) << 40)) return false;
-    *scanner = ahead;
-    FIELD_OF(size_t, into, setting) = bytes;
-    return true;
-}
-
-SHOWER(show_stack) {
-    size_t size = FIELD_OF(size_t, from, setting);
-    if (!size) return "";
-    const char *unit = "BKMGT";
-    for (; size % 1024 == 0 && unit[1]; size /= 1024) unit++;
-    return append(room, "%zu%c", size, *unit);
-}
-
 _Static_assert(MAX_THREADS == 32767 && MAX_LIST_LEVELS == 16, "the phrases state these limits");
 const struct value_type num_threads_value = {
     read_num_threads, show_num_threads,
     "an integer from 1 to 32767, or up to 16 of them separated by commas"};
 const struct value_type nested_value = {read_nested, show_nested, "true or false"};
 const struct value_type thread_limit_value = {read_integer, show_thread_limit, NULL};
-const struct value_type stack_value = {read_stack, show_stack,
+
+// Sizes. In each field the default is a value that stands for "unset".
+
+static bool read_bytes(const struct setting *setting, struct scanner *scanner,
+                       struct settings *into, uint64_t unit, uint64_t least) {
+    struct scanner ahead = *scanner;
+    uint64_t bytes;
+    if (!scan_size(&ahead, unit, &bytes)) return false;
+    if (scan_at_end(&ahead) && (bytes < least || bytes > UINT64_C(1) << 40)) return false;
+    *scanner = ahead;
+    FIELD_OF(size_t, into, setting) = bytes;
+    return true;
+}
+
+READER(read_size) { return read_bytes(setting, scanner, into, 1, 0); }
+READER(read_stack) { return read_bytes(setting, scanner, into, (uint64_t)setting->min, 16 << 10); }
+
+SHOWER(show_size) {
+    size_t size = FIELD_OF(size_t, from, setting);
+    if (size == FIELD_OF(size_t, &default_settings, setting)) return "";
+    const char *unit = "BKMGT";
+    for (; size && size % 1024 == 0 && unit[1]; size /= 1024) unit++;
+    return append(room, "%zu%c", size, *unit);
+}
+
+const struct value_type size_value = {read_size, show_size,
+                                      "a size up to 1T: bytes, or an integer and K, M, G or T"};
+const struct value_type stack_value = {read_stack, show_size,
                                        "a size from 16K to 1T: an integer and B, K, M, G or T"};
 
 // Waiting.

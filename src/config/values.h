@@ -7,6 +7,7 @@
 extern const struct value_type switch_value;  // bool; the row's keywords add to true and false.
 extern const struct value_type keyword_value; // An enum, by the row's keywords.
 extern const struct value_type integer_value; // int or unsigned, in the row's range.
+extern const struct value_type size_value;    // size_t
 extern const struct value_type text_value;    // const char *
 extern const struct value_type stack_value; // size_t; the row's `min` is the unit of a bare number.
 

@@ -110,6 +110,14 @@ TEST(the_narrowest_suffix_wins) {
     CHECK_EQ(GIVEN("OMP_NUM_THREADS_ALL=2,2", "OMP_NUM_THREADS=2")->max_active_levels, 1);
 }
 
+TEST(a_device_shares_what_is_not_a_control_variable_of_its_own) {
+    CHECK_EQ(ON_DEVICE(0, "OMP_TARGET_OFFLOAD=mandatory")->target_offload, OFFLOAD_MANDATORY);
+    CHECK_EQ(ON_DEVICE(0, "HEDDLE_OFFLOAD_POOL=0", "HEDDLE_OFFLOAD_POOL_DEV_1=1M")->offload_pool,
+             0);
+    CHECK_EQ(ON_DEVICE(1, "HEDDLE_GPU_HEAP_SIZE=8", "HEDDLE_GPU_HEAP_SIZE_DEV_1=1M")->gpu_heap_size,
+             1 << 20);
+}
+
 TEST(the_first_of_two_entries_wins_as_for_getenv) {
     CHECK_EQ(GIVEN("OMP_NUM_TEAMS=1", "OMP_NUM_TEAMS=2")->num_teams, 1);
 }
@@ -123,6 +131,7 @@ TEST(every_displayed_value_can_be_given_back) {
         if (!row->type) continue;
         struct phrase first = {""}, second = {""};
         const char *shown = row->type->show(row, &chosen, &first);
+        if (!*shown) continue;
         char entry[512];
         snprintf(entry, sizeof entry, "%s=%s", row->name, shown);
         CHECK_TEXT(WARNINGS(entry), "");

@@ -9,6 +9,7 @@
 #include "cli/env/reference.h"
 #include "config/assignment.h"
 #include "config/text.h"
+#include "topo/request.h"
 
 enum { NAME_WIDTH = 31, LONGEST_NAME = 64, MOST_TYPING_ERRORS = 2 };
 
@@ -128,6 +129,9 @@ static int env_main(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     settings_load();
+    // The placement settings have parsers of their own, which warn about what they refuse.
+    struct request placement = request_read(&settings);
+    request_free(&placement);
     if (optind == argc) {
         print_environment();
         for (enum setting_group group = 0; group < GROUP_UNUSED; group++) print_group(group);
