@@ -3,6 +3,7 @@ add_custom_target(tests)
 add_dependencies(tests runtime)
 
 include(openmp.cmake)
+include(variants.cmake)
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)

@@ -41,7 +41,7 @@ function(heddle_openmp_object target family source)
   set(object ${folder}/${stem}.o)
   set(language C)
   set(depfile DEPFILE ${object}.d)
-  set(outputs -MMD -MF ${object}.d)
+  set(outputs -MMD -MF ${object}.d -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   if(source MATCHES "\\.cpp$")
     set(language CXX)
   elseif(source MATCHES "\\.[fF](90)?$")
@@ -53,8 +53,8 @@ function(heddle_openmp_object target family source)
   file(MAKE_DIRECTORY ${folder})
   add_custom_command(OUTPUT ${object} DEPENDS ${source} ${depfile} VERBATIM
     COMMAND ${HEDDLE_TEST_${family}_${language}} -O1 -g1 -I${PROJECT_SOURCE_DIR}/tests/host
-            -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/= ${test_flags_${language}}
-            ${test_flags_${family}} ${ARGN} ${outputs} -c ${source} -o ${object}
+            ${test_flags_${language}} ${test_flags_${family}} ${ARGN} ${outputs}
+            -c ${source} -o ${object}
     COMMENT "Building ${relative} for ${target}")
   set(object ${object} PARENT_SCOPE)
   set(language ${language} PARENT_SCOPE)

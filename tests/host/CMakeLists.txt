@@ -1,3 +1,25 @@
+# constructs/ holds the cases that a GPU can run too, and cases/ the rest.
 file(GLOB sources CONFIGURE_DEPENDS constructs/*.c cases/*.c cases/*.cpp)
-heddle_openmp_program(host SOURCES ${sources})
-heddle_openmp_test(host PROGRAM host ENVIRONMENT OMP_CANCELLATION=true)
+set(settings OMP_CANCELLATION=true)
+
+heddle_openmp_program(host SOURCES ${sources} DEPENDS runtime-chaos)
+heddle_openmp_test(host PROGRAM host ENVIRONMENT ${settings})
+heddle_openmp_test(host.passive PROGRAM host ENVIRONMENT ${settings} OMP_WAIT_POLICY=passive)
+heddle_openmp_test(host.chaos PROGRAM host ENVIRONMENT ${settings}
+                   RUNTIME ${PROJECT_BINARY_DIR}/variants/chaos)
+heddle_openmp_test(host.no_cancellation PROGRAM host ARGS constructs/
+                   ENVIRONMENT OMP_CANCELLATION=false)
+foreach(sanitizer asan tsan)
+  heddle_sanitized_test(host ${sanitizer} SOURCES ${sources} ENVIRONMENT ${settings})
+endforeach()
+
+heddle_openmp_program(host-fortran SOURCES constructs.f90 FAMILIES gcc)
+heddle_openmp_test(host.fortran PROGRAM host-fortran FAMILIES gcc)
+
+if(gcc IN_LIST HEDDLE_TEST_FAMILIES AND clang IN_LIST HEDDLE_TEST_FAMILIES)
+  heddle_openmp_program(mixed-part SOURCES mixed/part.c FAMILIES clang SHARED)
+  heddle_openmp_program(mixed SOURCES mixed/mixed.c mixed/part.c mixed/part.f90 FAMILIES gcc
+                        LIBRARIES ${CMAKE_CURRENT_BINARY_DIR}/libmixed-part-clang.so
+                        DEPENDS mixed-part-clang)
+  heddle_openmp_test(host.mixed PROGRAM mixed FAMILIES gcc)
+endif()

@@ -14,6 +14,7 @@
 enum { HANG_SECONDS = 120, STATUS_SKIPPED = 77 };
 
 int check_threads;
+void (*check_failure_context)(void);
 
 static struct check_case *first_case, **last_case = &first_case;
 static const char *running = "outside any case";
@@ -49,6 +50,7 @@ void check_fail(const char *file, int line, const char *format, ...) {
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
+    if (check_failure_context) check_failure_context();
     _exit(EXIT_FAILURE);
 }
 

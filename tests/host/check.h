@@ -61,6 +61,9 @@ extern "C" {
 // The number of threads that the running TEAM_TEST asked for.
 extern int check_threads;
 
+// If set, it is called after the message of a failure, to say more.
+extern void (*check_failure_context)(void);
+
 void check_register(struct check_case *test);
 void check_note_skip(const char *reason);
 void check_fail(const char *file, int line, const char *format, ...)

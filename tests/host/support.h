@@ -34,6 +34,8 @@ static inline void await_count(const signal_count *count, int wanted) {
     while (count_of(count) < wanted) pause_microseconds(20);
 }
 
+#ifdef _OPENMP
+
 // Opens a region and counts the threads that ran it.
 static inline int members_of_team(int threads) {
     int members = 0;
@@ -62,6 +64,8 @@ static inline void exercise_team(int threads) {
     CHECK_EQ(sum, 820);
     CHECK_EQ(tasks, 6);
 }
+
+#endif
 
 static inline pthread_t start_thread(void *(*body)(void *), void *argument) {
     pthread_t thread;

@@ -48,22 +48,33 @@ SCHEDULE_CASE(simd_modifier, simd : static, 6)
     } while (0)
 
 // The bounds are variables, since GCC picks the signed entry points for constants that fit.
-#define TYPE_CASE(name, type, minimum, maximum)                                                    \
-    static void name##_loops(type low, type high) {                                                \
+#define RISING_CASE(name, type, maximum)                                                           \
+    static void name##_rises(type high) {                                                          \
         CHECK_LOOP(for (type i = high - 99; i < high; i++), dynamic, 4);                           \
-        CHECK_LOOP(for (type i = low + 99; i > low; i--), dynamic, 4);                             \
         CHECK_LOOP(for (type i = high - 99; i < high; i += 3), guided);                            \
-        CHECK_LOOP(for (type i = low + 99; i > low; i -= 3), runtime);                             \
         CHECK_LOOP(for (type i = high - 99; i < high; i++), static);                               \
     }                                                                                              \
-    TEAM_TEST(loops_reach_both_ends_of_##name) { name##_loops(minimum, maximum); }
+    TEAM_TEST(loops_reach_the_top_of_##name) { name##_rises(maximum); }
 
-TYPE_CASE(signed_char, signed char, SCHAR_MIN, SCHAR_MAX)
-TYPE_CASE(unsigned_short, unsigned short, 0, USHRT_MAX)
-TYPE_CASE(int32, int32_t, INT32_MIN, INT32_MAX)
-TYPE_CASE(uint32, uint32_t, 0, UINT32_MAX)
-TYPE_CASE(int64, int64_t, INT64_MIN, INT64_MAX)
-TYPE_CASE(uint64, unsigned long long, 0, UINT64_MAX)
+#define FALLING_CASE(name, type, minimum)                                                          \
+    static void name##_falls(type low) {                                                           \
+        CHECK_LOOP(for (type i = low + 99; i > low; i--), dynamic, 4);                             \
+        CHECK_LOOP(for (type i = low + 99; i > low; i -= 3), runtime);                             \
+    }                                                                                              \
+    TEAM_TEST(loops_reach_the_bottom_of_##name) { name##_falls(minimum); }
+
+RISING_CASE(signed_char, signed char, SCHAR_MAX)
+RISING_CASE(unsigned_short, unsigned short, USHRT_MAX)
+RISING_CASE(int32, int32_t, INT32_MAX)
+RISING_CASE(uint32, uint32_t, UINT32_MAX)
+RISING_CASE(int64, int64_t, INT64_MAX)
+RISING_CASE(uint64, unsigned long long, UINT64_MAX)
+
+// GCC 12 describes a falling loop of a narrower unsigned type as an empty rising one.
+FALLING_CASE(signed_char, signed char, SCHAR_MIN)
+FALLING_CASE(int32, int32_t, INT32_MIN)
+FALLING_CASE(int64, int64_t, INT64_MIN)
+FALLING_CASE(uint64, unsigned long long, 0)
 
 TEAM_TEST(a_huge_step_or_chunk_does_not_overflow) {
     CHECK_LOOP(for (int64_t i = 0; i < INT64_MAX / 2; i += INT64_MAX / 16), dynamic, 100);

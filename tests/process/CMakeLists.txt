@@ -1,0 +1,31 @@
+# Every case here forks or starts its program again, which an emulator cannot do.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  return()
+endif()
+
+set(topics fork life guest confinement memory)
+list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
+heddle_openmp_program(process SOURCES process.c ${sources})
+foreach(topic IN LISTS topics)
+  heddle_openmp_test(process.${topic} PROGRAM process ARGS /${topic}.c)
+endforeach()
+
+heddle_openmp_program(large-tls SOURCES large_tls.c)
+heddle_openmp_test(process.large_tls PROGRAM large-tls)
+
+set(folder ${CMAKE_CURRENT_BINARY_DIR})
+heddle_openmp_program(process-plugin SOURCES plugin.c SHARED)
+heddle_openmp_program(static-tls SOURCES static_tls.c SHARED FLAGS -fno-openmp -Wl,--as-needed
+                      FAMILIES gcc)
+heddle_openmp_program(loading SOURCES loading.c process.c FAMILIES gcc
+                      FLAGS -fno-openmp -Wl,--as-needed)
+foreach(family IN LISTS HEDDLE_TEST_FAMILIES)
+  heddle_openmp_test(process.loading.${family}_plugin PROGRAM loading FAMILIES gcc
+                     ENVIRONMENT PLUGIN=${folder}/libprocess-plugin-${family}.so
+                                 STATIC_TLS_LIBRARY=${folder}/libstatic-tls-gcc.so)
+endforeach()
+
+# Only clang's sanitizers allow threads after a fork. ThreadSanitizer has a thread of its own,
+# which the cases of life.c would count.
+heddle_sanitized_test(process asan SOURCES process.c fork.c life.c FAMILIES clang)
+heddle_sanitized_test(process tsan SOURCES process.c fork.c FAMILIES clang)

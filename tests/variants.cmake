@@ -1,0 +1,43 @@
+# Builds of the runtime that only tests use: one with random delays, and one for each sanitizer.
+
+set(HEDDLE_TEST_SANITIZERS asan tsan CACHE STRING "The sanitizer builds to test: asan, tsan")
+
+set(variant_flags_chaos -DHEDDLE_CHAOS)
+set(variant_flags_asan -fsanitize=address,undefined -fno-sanitize-recover=all)
+set(variant_flags_tsan -fsanitize=thread)
+set(variant_settings_asan ASAN_OPTIONS=detect_stack_use_after_return=1)
+set(variant_settings_tsan TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0)
+
+# The target runtime-VARIANT puts a core and the names that programs load in variants/VARIANT.
+# A sanitized core is not linked to the sanitizer's library: it uses that of the program.
+foreach(variant chaos ${HEDDLE_TEST_SANITIZERS})
+  set(folder ${PROJECT_BINARY_DIR}/variants/${variant})
+  add_library(runtime-${variant} SHARED EXCLUDE_FROM_ALL)
+  foreach(property SOURCES LINK_LIBRARIES LINK_OPTIONS COMPILE_OPTIONS)
+    get_target_property(value omp-heddle ${property})
+    set_property(TARGET runtime-${variant} PROPERTY ${property} ${value})
+  endforeach()
+  target_compile_options(runtime-${variant} PRIVATE -O1 -g1 -UNDEBUG ${variant_flags_${variant}})
+  set_target_properties(runtime-${variant} PROPERTIES OUTPUT_NAME omp-heddle
+                        LIBRARY_OUTPUT_DIRECTORY ${folder})
+  file(MAKE_DIRECTORY ${folder})
+  foreach(name libgomp.so.1 libomp.so.5 libomp.so)
+    file(CREATE_LINK libomp-heddle.so ${folder}/${name} SYMBOLIC)
+  endforeach()
+endforeach()
+
+# heddle_sanitized_test(NAME SANITIZER SOURCES file... [FAMILIES ...] [ARGS ...] [ENVIRONMENT ...])
+#
+# Builds the program with the sanitizer, and runs it on the runtime that is built with it too.
+function(heddle_sanitized_test name sanitizer)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;FAMILIES;ARGS;ENVIRONMENT")
+  if(NOT sanitizer IN_LIST HEDDLE_TEST_SANITIZERS)
+    return()
+  endif()
+  heddle_openmp_program(${name}-${sanitizer} SOURCES ${arg_SOURCES} FAMILIES ${arg_FAMILIES}
+                        FLAGS ${variant_flags_${sanitizer}} DEPENDS runtime-${sanitizer}
+                        LIBRARIES -rdynamic)
+  heddle_openmp_test(${name}.${sanitizer} PROGRAM ${name}-${sanitizer} FAMILIES ${arg_FAMILIES}
+                     ARGS ${arg_ARGS} RUNTIME ${PROJECT_BINARY_DIR}/variants/${sanitizer}
+                     ENVIRONMENT ${variant_settings_${sanitizer}} ${arg_ENVIRONMENT})
+endfunction()
