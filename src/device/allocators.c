@@ -85,15 +85,15 @@ static void *allocate_block(size_t size, size_t alignment, bool prefers_shared) 
 
 // The count guards no other memory, so it needs no fence.
 static void *allocate_from_pool(struct allocator *pool, size_t size, size_t alignment) {
-    size_t used = load_relaxed(&pool->used, DEVICE);
+    size_t used = load_relaxed(&pool->used);
     do {
         if (size > pool->pool_size - used) return NULL;
-    } while (!cas_relaxed(&pool->used, &used, used + size, DEVICE));
+    } while (!cas_relaxed(&pool->used, &used, used + size));
     void *block = allocate_block(size, alignment, pool->prefers_shared);
     if (block)
         header_of(block)->pool = pool;
     else
-        add_relaxed(&pool->used, -size, DEVICE);
+        add_relaxed(&pool->used, -size);
     return block;
 }
 
@@ -117,7 +117,7 @@ void *omp_aligned_alloc(size_t alignment, size_t size, omp_allocator_handle_t ha
 void omp_free(void *block, omp_allocator_handle_t) {
     if (!block) return;
     struct header header = *header_of(block);
-    if (header.pool) add_relaxed(&header.pool->used, -header.size, DEVICE);
+    if (header.pool) add_relaxed(&header.pool->used, -header.size);
     if (!give_back_shared(header.start, header.total_size)) free(header.start);
 }
 

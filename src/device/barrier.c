@@ -14,7 +14,7 @@ INLINED void barrier_start(void) { arrivals = 0; }
 
 // For a team that ends in the middle of a warp. The rest of that warp is waiting at the region's
 // closing barrier, so a hardware barrier would never count the warp.
-static ALWAYS_INLINE void sync_in_memory(uint32_t threads) {
+static NOINLINE void sync_in_memory(uint32_t threads) {
     uint32_t lanes = low_bits(lanes_among(threads));
     // Lane 0 speaks for its warp: the others have arrived, and their writes precede its fence.
     sync_lanes(lanes);
@@ -22,11 +22,11 @@ static ALWAYS_INLINE void sync_in_memory(uint32_t threads) {
     if (lane_in_warp() == 0) {
         uint32_t share = warp_in_block() == 0 ? PHASE - (warps_for(threads) - 1) : 1;
         // Release: the warp's writes are visible before its arrival is.
-        fence_acq_rel(BLOCK);
-        uint32_t before = add_relaxed(&arrivals, share, BLOCK);
-        while (!((load_relaxed(&arrivals, BLOCK) ^ before) & PHASE)) relax();
+        fence_block();
+        uint32_t before = add_relaxed(&arrivals, share);
+        while (!((load_relaxed(&arrivals) ^ before) & PHASE)) relax();
         // Acquire: pairs with every other warp's release.
-        fence_acq_rel(BLOCK);
+        fence_block();
     }
     // The others leave after lane 0, and see what it has acquired.
     sync_lanes(lanes);
@@ -36,7 +36,7 @@ INLINED void team_barrier(void) {
     if (!in_outermost_region()) return;
     // A team of all threads may end in a partial warp, but the lanes beyond it have exited or never
     // existed. A generic kernel's main thread is in a later warp.
-    if (region_threads == ALL_THREADS ? team_capacity() > 1 : region_threads % WARP_SIZE == 0)
+    if (region_threads == ALL_THREADS || region_threads % WARP_SIZE == 0)
         sync_warps(warps_for(region_size()));
     else
         sync_in_memory(region_size());
@@ -56,7 +56,7 @@ int32_t __kmpc_cancel_barrier(location where, int32_t thread) {
 }
 
 // A flush orders memory for every thread of the device, and all flushes have one order.
-void __kmpc_flush(location) { __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, DEVICE); }
+void __kmpc_flush(location) { fence_device(); }
 
 int32_t __kmpc_masked(location, int32_t, int32_t filter) {
     return (int32_t)thread_number() == filter;

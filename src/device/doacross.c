@@ -50,9 +50,9 @@ void __kmpc_doacross_wait(location, int32_t, const int64_t *iteration) {
     if (team_size() == 1) return;
     int64_t place = place_of(iteration);
     if (place < 0) return;
-    while (!(load_relaxed(&doacross->passed[place / 32], BLOCK) >> place % 32 & 1)) relax();
+    while (!(load_relaxed(&doacross->passed[place / 32]) >> place % 32 & 1)) relax();
     // Acquire: what the awaited iteration wrote before its source is visible.
-    fence_acq_rel(BLOCK);
+    fence_block();
 }
 
 void __kmpc_doacross_post(location, int32_t, const int64_t *iteration) {
@@ -60,8 +60,8 @@ void __kmpc_doacross_post(location, int32_t, const int64_t *iteration) {
     int64_t place = place_of(iteration);
     if (place < 0) return;
     // Release: pairs with the fence in __kmpc_doacross_wait.
-    fence_acq_rel(BLOCK);
-    or_relaxed(&doacross->passed[place / 32], UINT32_C(1) << place % 32, BLOCK);
+    fence_block();
+    or_relaxed(&doacross->passed[place / 32], UINT32_C(1) << place % 32);
 }
 
 void __kmpc_doacross_fini(location, int32_t) {

@@ -59,23 +59,18 @@ static ALWAYS_INLINE void sync_warps(uint32_t warps) {
 
 static ALWAYS_INLINE void sync_lanes(uint32_t mask) { __nvvm_bar_warp_sync(mask); }
 
-// Scopes: the threads among which an atomic or a fence takes effect.
-#define BLOCK __MEMORY_SCOPE_WRKGRP
-#define DEVICE __MEMORY_SCOPE_DEVICE
+#define load_relaxed(object) __atomic_load_n(object, __ATOMIC_RELAXED)
+#define store_relaxed(object, value) __atomic_store_n(object, value, __ATOMIC_RELAXED)
+#define add_relaxed(object, value) __atomic_fetch_add(object, value, __ATOMIC_RELAXED)
+#define or_relaxed(object, bits) __atomic_fetch_or(object, bits, __ATOMIC_RELAXED)
+#define and_relaxed(object, bits) __atomic_fetch_and(object, bits, __ATOMIC_RELAXED)
+#define cas_relaxed(object, expected, value)                                                       \
+    __atomic_compare_exchange_n(object, expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 
-#define load_relaxed(object, scope) __scoped_atomic_load_n(object, __ATOMIC_RELAXED, scope)
-#define store_relaxed(object, value, scope)                                                        \
-    __scoped_atomic_store_n(object, value, __ATOMIC_RELAXED, scope)
-#define add_relaxed(object, value, scope)                                                          \
-    __scoped_atomic_fetch_add(object, value, __ATOMIC_RELAXED, scope)
-#define or_relaxed(object, bits, scope)                                                            \
-    __scoped_atomic_fetch_or(object, bits, __ATOMIC_RELAXED, scope)
-#define and_relaxed(object, bits, scope)                                                           \
-    __scoped_atomic_fetch_and(object, bits, __ATOMIC_RELAXED, scope)
-#define cas_relaxed(object, expected, value, scope)                                                \
-    __scoped_atomic_compare_exchange_n(object, expected, value, false, __ATOMIC_RELAXED,           \
-                                       __ATOMIC_RELAXED, scope)
-#define fence_acq_rel(scope) __scoped_atomic_thread_fence(__ATOMIC_ACQ_REL, scope)
+// Sequentially consistent fences, among the block's threads or all of the device's. C's own fences
+// would reach as far as the host, at many times the cost.
+static ALWAYS_INLINE void fence_block(void) { __nvvm_membar_cta(); }
+static ALWAYS_INLINE void fence_device(void) { __nvvm_membar_gl(); }
 
 // Lets other lanes and warps run; every loop that waits calls it.
 void nvvm_nanosleep(uint32_t nanoseconds) __asm__("llvm.nvvm.nanosleep");
@@ -90,6 +85,7 @@ __attribute__((leaf)) int driver_printf(const char *format, void *arguments) __a
 
 // Prints a message, in which up to two `%s` or `%lld` stand for the values, and stops the kernel.
 #define fail(format, ...) fail_with("heddle: " format "\n", (int64_t[2]){__VA_ARGS__})
+#define fail_plainly(message) fail_with("heddle: " message "\n", NULL)
 static ALWAYS_INLINE _Noreturn void fail_with(const char *format, int64_t values[2]) {
     driver_printf(format, values);
     __builtin_trap();

@@ -36,6 +36,9 @@
 #define CALLS_64(...) CALLS_32(__VA_ARGS__, 0) CALLS_32(__VA_ARGS__, 1)
 
 INLINED void invoke(region_body body, int32_t thread, void **arguments, size_t count) {
+    // Adds zero. Otherwise OpenMPOpt turns the calls below into a choice among all the bodies that
+    // it can see, and where regions nest that makes __kmpc_parallel_60 recursive, so never inlined.
+    body = (region_body)((char *)body + (count >> 63));
     int32_t bound = 0;
     switch (count) {
         CALLS_64(0)

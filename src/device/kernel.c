@@ -77,7 +77,16 @@ void __kmpc_target_deinit(void) {
 }
 
 int32_t __kmpc_global_thread_num(location) { return (int32_t)thread_number(); }
-int32_t __kmpc_get_hardware_thread_id_in_block(void) { return (int32_t)thread_in_block(); }
+
+// clang's reductions derive several addresses from this. In generic mode it is read anew each time,
+// or they would all be hoisted out of the workers' loop and occupy registers through every region.
+int32_t __kmpc_get_hardware_thread_id_in_block(void) {
+    if (is_spmd) return (int32_t)thread_in_block();
+    int32_t thread;
+    __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    return thread;
+}
+
 int32_t __kmpc_get_hardware_num_blocks(void) { return (int32_t)grid_size(); }
 int32_t __kmpc_get_warp_size(void) { return WARP_SIZE; }
 int8_t __kmpc_is_spmd_exec_mode(void) { return is_spmd; }

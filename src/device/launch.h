@@ -9,8 +9,7 @@ enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024 };
 
 enum kernel_mode {
     // One main thread runs the team's sequential code, in a warp of its own: the block needs
-    // WARP_SIZE threads more than the team. In a block of up to WARP_SIZE threads the team is the
-    // main thread alone.
+    // WARP_SIZE threads more than the team.
     KERNEL_GENERIC = 1,
     KERNEL_SPMD = 2,                                 // Every thread runs all of the kernel.
     KERNEL_CONVERTED = KERNEL_GENERIC | KERNEL_SPMD, // Generic, until OpenMPOpt made it SPMD.

@@ -5,9 +5,9 @@
 
 static ALWAYS_INLINE bool try_lock_word(uint32_t *word) {
     uint32_t unlocked = 0;
-    if (load_relaxed(word, DEVICE) || !cas_relaxed(word, &unlocked, 1, DEVICE)) return false;
+    if (load_relaxed(word) || !cas_relaxed(word, &unlocked, 1)) return false;
     // Acquire: what the last holder wrote is visible, on whichever multiprocessor it ran.
-    fence_acq_rel(DEVICE);
+    fence_device();
     return true;
 }
 
@@ -19,8 +19,8 @@ void lock_word(uint32_t *word) {
 
 void unlock_word(uint32_t *word) {
     // Release: pairs with the fence in try_lock_word.
-    fence_acq_rel(DEVICE);
-    store_relaxed(word, 0, DEVICE);
+    fence_device();
+    store_relaxed(word, 0);
 }
 
 void __kmpc_critical(location, int32_t, uint32_t *name) { lock_word(name); }
@@ -57,16 +57,16 @@ void omp_destroy_nest_lock(omp_nest_lock_t *) {}
 
 int omp_test_nest_lock(omp_nest_lock_t *lock) {
     uint64_t *word = (uint64_t *)lock;
-    uint64_t owner = as_owner(), seen = load_relaxed(word, DEVICE);
+    uint64_t owner = as_owner(), seen = load_relaxed(word);
     if (seen == 0) {
-        if (!cas_relaxed(word, &seen, owner + 1, DEVICE)) return 0;
+        if (!cas_relaxed(word, &seen, owner + 1)) return 0;
         // Acquire, as for a simple lock.
-        fence_acq_rel(DEVICE);
+        fence_device();
         return 1;
     }
     if ((seen & ~COUNT_MASK) != owner) return 0;
     if ((seen & COUNT_MASK) == COUNT_MASK) fail("a lock is nested more than %lld deep", COUNT_MASK);
-    store_relaxed(word, seen + 1, DEVICE);
+    store_relaxed(word, seen + 1);
     return (int)(seen & COUNT_MASK) + 1;
 }
 
@@ -76,9 +76,9 @@ void omp_set_nest_lock(omp_nest_lock_t *lock) {
 
 void omp_unset_nest_lock(omp_nest_lock_t *lock) {
     uint64_t *word = (uint64_t *)lock;
-    uint64_t seen = load_relaxed(word, DEVICE);
+    uint64_t seen = load_relaxed(word);
     bool last = (seen & COUNT_MASK) == 1;
     // Release, as for a simple lock.
-    if (last) fence_acq_rel(DEVICE);
-    store_relaxed(word, last ? 0 : seen - 1, DEVICE);
+    if (last) fence_device();
+    store_relaxed(word, last ? 0 : seen - 1);
 }

@@ -80,7 +80,7 @@ static uint64_t next_static(struct shared_loop *loop, uint64_t *start) {
 
 // Claims order nothing but themselves, so they need no fence.
 static uint64_t next_claimed(const struct shared_loop *loop, uint64_t *start) {
-    uint64_t seen = load_relaxed(&claimed, BLOCK), size;
+    uint64_t seen = load_relaxed(&claimed), size;
     do {
         *start = seen - loop->claim_base;
         if (*start >= loop->count) return 0;
@@ -88,7 +88,7 @@ static uint64_t next_claimed(const struct shared_loop *loop, uint64_t *start) {
         size = loop->chunk;
         if (loop->kind == SCHEDULE_GUIDED) size = MAX(size, left / (2 * region_size()));
         size = MIN(size, left);
-    } while (!cas_relaxed(&claimed, &seen, seen + size, BLOCK));
+    } while (!cas_relaxed(&claimed, &seen, seen + size));
     return size;
 }
 
@@ -115,16 +115,16 @@ static struct chunk next_chunk(void) {
 // Returns the caller's turn, once all earlier ones are over. Its own may be over too.
 static uint64_t await_turn(const struct shared_loop *loop) {
     uint64_t turn = loop->turn_base + loop->current;
-    while (load_relaxed(&turns, BLOCK) < turn) relax();
+    while (load_relaxed(&turns) < turn) relax();
     // Acquire: the earlier ordered regions' writes are visible.
-    fence_acq_rel(BLOCK);
+    fence_block();
     return turn;
 }
 
 static void pass_turn(uint64_t turn) {
     // Release: pairs with the fence in await_turn.
-    fence_acq_rel(BLOCK);
-    store_relaxed(&turns, turn + 1, BLOCK);
+    fence_block();
+    store_relaxed(&turns, turn + 1);
 }
 
 void __kmpc_ordered(location, int32_t) {
@@ -142,7 +142,7 @@ static void finish_ordered_iteration(void) {
     if (team_size() == 1) return;
     struct shared_loop *loop = &own_seat()->loop;
     uint64_t turn = await_turn(loop);
-    if (load_relaxed(&turns, BLOCK) == turn) pass_turn(turn);
+    if (load_relaxed(&turns) == turn) pass_turn(turn);
     loop->current++;
 }
 

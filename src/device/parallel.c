@@ -12,12 +12,16 @@ void __kmpc_get_shared_variables(void ***arguments) { *arguments = published_arg
 
 // The caller's list is on its stack, which other threads cannot read.
 static ALWAYS_INLINE void publish_arguments(void **arguments, size_t count) {
-    if (count == 0) return;
-    void **copy = count <= SHARED_ARGUMENTS ? (void **)argument_space
-                                            : malloc_or_fail(count * sizeof *arguments);
-    published_arguments = copy;
-#pragma unroll SHARED_ARGUMENTS
-    for (size_t i = 0; i < count; i++) copy[i] = arguments[i];
+    if (count > SHARED_ARGUMENTS) {
+        size_t size = count * sizeof *arguments;
+        published_arguments = __builtin_memcpy(malloc_or_fail(size), arguments, size);
+        return;
+    }
+    published_arguments = (void **)argument_space;
+    // With constant indices, a kernel keeps only as much of the space as it uses.
+#pragma unroll
+    for (size_t i = 0; i < SHARED_ARGUMENTS; i++)
+        if (i < count) argument_space[i] = arguments[i];
 }
 
 static ALWAYS_INLINE void withdraw_arguments(size_t count) {
@@ -37,14 +41,11 @@ static ALWAYS_INLINE void close_region(void) {
     if (seats) loops_start();
 }
 
-// The thread's record is put back afterwards, which undoes what the region changed in it.
 static ALWAYS_INLINE void run_nested(region_body body, void **arguments, size_t count) {
-    struct thread_state *state = claim_state();
-    struct controls outer = state->controls;
-    state->nested_levels++;
+    struct controls outer;
+    enter_nested_region(&outer);
     invoke(body, 0, arguments, count);
-    state->nested_levels--;
-    state->controls = outer;
+    leave_nested_region(&outer);
 }
 
 static ALWAYS_INLINE void run_spmd(uint16_t threads, region_body body, region_wrapper wrapper,
@@ -84,6 +85,9 @@ static ALWAYS_INLINE void run_spmd(uint16_t threads, region_body body, region_wr
 
 static ALWAYS_INLINE void fork_workers(uint16_t threads, region_wrapper wrapper, void **arguments,
                                        size_t count) {
+    // A launch without workers breaks the rule in launch.h; the region must not be skipped
+    // silently.
+    if (unlikely(block_size() <= WARP_SIZE)) __builtin_trap();
     publish_arguments(arguments, count);
     published_work = wrapper;
     region_threads = threads;
@@ -93,14 +97,6 @@ static ALWAYS_INLINE void fork_workers(uint16_t threads, region_wrapper wrapper,
     sync_block();
     close_region();
     withdraw_arguments(count);
-}
-
-// In a block without workers the main thread is thread 0.
-static ALWAYS_INLINE void run_without_workers(region_body body, void **arguments, size_t count) {
-    region_threads = 1;
-    invoke(body, 0, arguments, count);
-    leave_region();
-    close_region();
 }
 
 static ALWAYS_INLINE void check_promises(void) {
@@ -133,10 +129,8 @@ INLINED void __kmpc_parallel_60(location, int32_t, int32_t active, int32_t reque
     uint16_t threads = threads_for_region(active, requested);
     if (is_spmd)
         run_spmd(threads, body, wrapper, arguments, count);
-    else if (likely(block_size() > WARP_SIZE))
-        fork_workers(threads, wrapper, arguments, count);
     else
-        run_without_workers(body, arguments, count);
+        fork_workers(threads, wrapper, arguments, count);
 }
 
 // Threads are not bound to places, and the size of the league is fixed at the launch.

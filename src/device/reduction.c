@@ -61,12 +61,12 @@ void *__kmpc_reduction_get_fixed_buffer(void) { return launch_environment->reduc
 // Whether the caller is the last of a group's `members` to have stored its record.
 static ALWAYS_INLINE bool arrives_last(uint32_t *done, uint32_t members) {
     // Release: the record is visible to the whole device before the arrival is.
-    fence_acq_rel(DEVICE);
-    if (add_relaxed(done, 1, DEVICE) != members - 1) return false;
+    fence_device();
+    if (add_relaxed(done, 1) != members - 1) return false;
     // Acquire: pairs with the other members' release, and keeps stale lines of the records out of
     // this multiprocessor's cache.
-    fence_acq_rel(DEVICE);
-    store_relaxed(done, 0, DEVICE);
+    fence_device();
+    store_relaxed(done, 0);
     return true;
 }
 

@@ -9,7 +9,7 @@
 // size. That serves every type, since a type's size is a multiple of its alignment.
 #include "team.h"
 
-enum { UNITS = 32, MAIN_SLOT_SIZE = 256, WORKER_SLOTS_SIZE = 1024, MAX_ALIGNMENT = 256 };
+enum { UNITS = 32, MAIN_SLOT_SIZE = 256, WORKER_SLOTS_SIZE = 1024, MAX_ALIGNMENT = 128 };
 
 static SHARED struct {
     _Alignas(MAX_ALIGNMENT) char workers[WORKER_SLOTS_SIZE];
@@ -62,14 +62,14 @@ void *take_shared(size_t size) {
     for (uint32_t tried = 0; tried < UNITS; tried += units) {
         uint32_t first = (lane_in_warp() * units + tried) % UNITS;
         uint32_t wanted = low_bits(units) << first;
-        if (load_relaxed(word, BLOCK) & wanted) continue;
-        uint32_t taken = or_relaxed(word, wanted, BLOCK) & wanted;
+        if (load_relaxed(word) & wanted) continue;
+        uint32_t taken = or_relaxed(word, wanted) & wanted;
         if (!taken) {
             // Acquire: the last user of these units has finished with them.
-            fence_acq_rel(BLOCK);
+            fence_block();
             return (char *)&slots + slot.offset + first * (slot.size / UNITS);
         }
-        and_relaxed(word, ~wanted | taken, BLOCK);
+        and_relaxed(word, ~wanted | taken);
     }
     return NULL;
 }
@@ -82,8 +82,8 @@ bool give_back_shared(void *memory, size_t size) {
                            : worker_slot((uint32_t)offset >> __builtin_ctz(worker_slot_size()));
     uint32_t first = units_in(slot, (uint32_t)offset - slot.offset);
     // Release: pairs with the fence in take_shared.
-    fence_acq_rel(BLOCK);
-    and_relaxed(&units_in_use[slot.warp], ~(low_bits(units_for_frame(slot, size)) << first), BLOCK);
+    fence_block();
+    and_relaxed(&units_in_use[slot.warp], ~(low_bits(units_for_frame(slot, size)) << first));
     return true;
 }
 

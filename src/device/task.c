@@ -30,7 +30,7 @@ struct task {
 };
 
 // The header lies just below the payload, whose alignment can only be told from its size.
-enum { MAX_PAYLOAD_ALIGNMENT = 256 };
+enum { MAX_PAYLOAD_ALIGNMENT = 128 };
 static struct task *task_of(struct task_payload *payload) { return (struct task *)payload - 1; }
 static struct task_payload *payload_of(struct task *task) { return (void *)(task + 1); }
 
@@ -78,23 +78,23 @@ static ALWAYS_INLINE void await_events_above(uint32_t allowed) {
     struct seat *seat = existing_seat();
     if (!seat) return;
     const uint32_t *events = open_events(seat);
-    while (load_relaxed(events, BLOCK) > allowed) relax();
+    while (load_relaxed(events) > allowed) relax();
     // Acquire: what was written before omp_fulfill_event is visible.
-    fence_acq_rel(BLOCK);
+    fence_block();
 }
 
 INLINED void await_events(void) { await_events_above(0); }
 
 void *__kmpc_task_allow_completion_event(location, int32_t, struct task_payload *) {
     uint32_t *events = open_events(own_seat());
-    add_relaxed(events, 1, BLOCK);
+    add_relaxed(events, 1);
     return events;
 }
 
 void omp_fulfill_event(omp_event_handle_t event) {
     // Release: pairs with the fence in await_events.
-    fence_acq_rel(BLOCK);
-    add_relaxed((uint32_t *)event, -1, BLOCK);
+    fence_block();
+    add_relaxed((uint32_t *)event, -1);
 }
 
 static void begin_task(struct task *task) {

@@ -17,6 +17,7 @@ struct launch_environment *SHARED launch_environment;
 SHARED uint16_t region_threads;
 struct thread_state *SHARED thread_states;
 struct seat *SHARED seats;
+static SHARED uint32_t thread_states_claimed, seats_claimed;
 
 #define DEFINE_TEAM_CONTROL(type, name) SHARED type team_##name;
 CONTROLS(DEFINE_TEAM_CONTROL)
@@ -40,52 +41,96 @@ INLINED
     set_team_controls((struct controls){0});
     thread_states = NULL;
     seats = NULL;
+    thread_states_claimed = seats_claimed = false;
     barrier_start();
     loops_start();
 }
 
-// Makes a cleared table with an entry for each thread, unless another thread is faster. The first
-// to swap its table in wins; lanes that arrive together let one of them try.
-static NOINLINE void *make_table(void *IN_SHARED *table, size_t entry_size) {
-    uint32_t lanes = __nvvm_activemask();
-    if (lane_in_warp() == (uint32_t)__builtin_ctz(lanes) && !load_relaxed(table, BLOCK)) {
-        size_t words = block_size() * entry_size / sizeof(uint64_t);
-        uint64_t *fresh = malloc_or_fail(words * sizeof(uint64_t));
-        for (size_t i = 0; i < words; i++) fresh[i] = 0;
+// Makes a cleared table with an entry for each thread. Of the threads that find none, the first to
+// raise `claimed` makes it and the others wait.
+static ALWAYS_INLINE void make_table(void *IN_SHARED *table, size_t entry_size,
+                                     IN_SHARED uint32_t *claimed) {
+    if (!or_relaxed(claimed, 1)) {
+        uint64_t *fresh = malloc(block_size() * entry_size);
+        if (!fresh) fail_plainly("the device's heap has no room for a team's table of threads");
+#pragma nounroll
+        for (uint32_t i = 0; i < block_size() * entry_size / sizeof *fresh; i++) fresh[i] = 0;
         // Release: whoever sees the pointer sees cleared entries.
-        fence_acq_rel(BLOCK);
-        void *none = NULL;
-        if (!cas_relaxed(table, &none, fresh, BLOCK)) free(fresh);
+        fence_block();
+        store_relaxed(table, fresh);
     }
-    // The other lanes wait for the one that tried.
-    sync_lanes(lanes);
-    return load_relaxed(table, BLOCK);
+    while (!load_relaxed(table)) relax();
 }
 
-static ALWAYS_INLINE void *own_entry(void *IN_SHARED *table, size_t entry_size) {
-    char *entries = *table;
-    while (unlikely(!entries)) entries = make_table(table, entry_size);
+static NOINLINE void make_thread_states(void) {
+    make_table((void *IN_SHARED *)&thread_states, sizeof *thread_states, &thread_states_claimed);
+}
+
+static NOINLINE void make_seats(void) {
+    make_table((void *IN_SHARED *)&seats, sizeof *seats, &seats_claimed);
+}
+
+NOINLINE struct thread_state *state_in_table(void) {
     // Acquire: pairs with the fence in make_table.
-    fence_acq_rel(BLOCK);
-    return entries + thread_in_block() * entry_size;
+    fence_block();
+    struct thread_state *state = &thread_states[thread_in_block()];
+    return state->in_use ? state : NULL;
 }
 
-struct thread_state *claim_state(void) {
-    struct thread_state *state = own_entry((void *IN_SHARED *)&thread_states, sizeof *state);
+NOINLINE uint32_t nested_levels_in_table(void) {
+    // Acquire: pairs with the fence in make_table.
+    fence_block();
+    return thread_states[thread_in_block()].nested_levels;
+}
+
+NOINLINE struct seat *seat_in_table(void) {
+    // Acquire: pairs with the fence in make_table.
+    fence_block();
+    return &seats[thread_in_block()];
+}
+
+static ALWAYS_INLINE struct thread_state *claim_state(void) {
+    // Acquire: pairs with the fence in make_table.
+    fence_block();
+    struct thread_state *state = &thread_states[thread_in_block()];
     if (!state->in_use) *state = (struct thread_state){.controls = team_controls(), .in_use = true};
     return state;
 }
 
+// The controls wait on the caller's stack, so a thread's one record serves any depth.
+static NOINLINE void push_controls(struct controls *outer) {
+    struct thread_state *state = claim_state();
+    *outer = state->controls;
+    state->nested_levels++;
+}
+
+INLINED void enter_nested_region(struct controls *outer) {
+    if (!thread_states) make_thread_states();
+    push_controls(outer);
+}
+
+NOINLINE void leave_nested_region(const struct controls *outer) {
+    struct thread_state *state = &thread_states[thread_in_block()];
+    state->controls = *outer;
+    state->nested_levels--;
+}
+
 struct thread_state *state_to_change(void) {
     if (region_threads == NO_REGION) return NULL;
-    if (!__omp_rtl_assume_no_thread_state) return claim_state();
+    if (!__omp_rtl_assume_no_thread_state) {
+        if (!thread_states) make_thread_states();
+        return claim_state();
+    }
     if (__omp_rtl_debug_kind)
         fail("a thread changed a control variable inside a parallel region, but the program was "
              "built with -fopenmp-assume-no-thread-state");
     return NULL;
 }
 
-struct seat *own_seat(void) { return own_entry((void *IN_SHARED *)&seats, sizeof(struct seat)); }
+struct seat *own_seat(void) {
+    if (unlikely(!seats)) make_seats();
+    return seat_in_table();
+}
 
 // Each thread of the outermost region calls this before the region's closing barrier.
 INLINED void leave_region(void) {
@@ -98,11 +143,9 @@ INLINED void leave_region(void) {
     }
 }
 
-INLINED bool team_has_tables(void) {
-    return seats || (!__omp_rtl_assume_no_thread_state && thread_states);
-}
+INLINED bool team_has_tables(void) { return seats || has_thread_states(); }
 
 INLINED void free_tables(void) {
     if (seats) free(seats);
-    if (!__omp_rtl_assume_no_thread_state && thread_states) free(thread_states);
+    if (has_thread_states()) free(thread_states);
 }

@@ -79,8 +79,7 @@ static ALWAYS_INLINE uint32_t main_thread(void) { return (block_size() - 1) & -W
 
 // The most threads that a region can have.
 static ALWAYS_INLINE uint32_t team_capacity(void) {
-    if (is_spmd) return block_size();
-    return block_size() > WARP_SIZE ? block_size() - WARP_SIZE : 1;
+    return is_spmd ? block_size() : block_size() - WARP_SIZE;
 }
 
 // The size of the outermost region's team, inside that region.
@@ -88,21 +87,26 @@ static ALWAYS_INLINE uint32_t region_size(void) {
     return region_threads == ALL_THREADS ? team_capacity() : region_threads;
 }
 
-// A relaxed atomic load would hide from OpenMPOpt that the pointer stays NULL. A plain one is
-// enough where a thread asks for its own entry: it has seen the table if it ever used that entry.
+// The tests are inline, so that they fold away in a kernel that never makes the table. The rest is
+// not, or the compiler would keep each thread's offsets in registers for the whole kernel.
+//
+// An atomic load would hide from OpenMPOpt that a table's pointer stays NULL. A plain one is
+// enough: a thread only asks for its own entry, and has seen the pointer if it ever used that
+// entry.
+struct thread_state *state_in_table(void);
+struct seat *seat_in_table(void);
+uint32_t nested_levels_in_table(void);
+
+static ALWAYS_INLINE bool has_thread_states(void) {
+    return !__omp_rtl_assume_no_thread_state && unlikely(thread_states);
+}
+
 static ALWAYS_INLINE struct thread_state *own_state(void) {
-    if (__omp_rtl_assume_no_thread_state || likely(!thread_states)) return NULL;
-    // Acquire: the entry was cleared by whichever thread made the table.
-    fence_acq_rel(BLOCK);
-    struct thread_state *state = &thread_states[thread_in_block()];
-    return state->in_use ? state : NULL;
+    return has_thread_states() ? state_in_table() : NULL;
 }
 
 static ALWAYS_INLINE struct seat *existing_seat(void) {
-    if (likely(!seats)) return NULL;
-    // Acquire, as above.
-    fence_acq_rel(BLOCK);
-    return &seats[thread_in_block()];
+    return unlikely(seats) ? seat_in_table() : NULL;
 }
 
 #define CONTROL(name)                                                                              \
@@ -124,8 +128,7 @@ static ALWAYS_INLINE bool nesting_possible(void) {
 }
 
 static ALWAYS_INLINE uint32_t nested_levels(void) {
-    const struct thread_state *state = own_state();
-    return state ? state->nested_levels : 0;
+    return has_thread_states() ? nested_levels_in_table() : 0;
 }
 
 // Outside a region of an SPMD kernel every thread plays the initial thread, alone in its team.
@@ -143,7 +146,8 @@ static ALWAYS_INLINE uint32_t team_size(void) { return in_outermost_region() ? r
 void team_start(const struct kernel_environment *kernel, struct launch_environment *launch);
 struct controls team_controls(void);
 void set_team_controls(struct controls controls);
-struct thread_state *claim_state(void);
+void enter_nested_region(struct controls *outer);
+void leave_nested_region(const struct controls *outer);
 struct thread_state *state_to_change(void); // NULL if the team's record is the one to change.
 struct seat *own_seat(void);
 void leave_region(void);
