@@ -27,6 +27,7 @@ static bool must_fail(char kind) {
     return true;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
 void *malloc(size_t size) { return must_fail('m') ? NULL : __libc_malloc(size); }
 
 void *calloc(size_t count, size_t size) {
@@ -53,3 +54,4 @@ int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     __typeof__(pthread_create) *create = dlsym(RTLD_NEXT, "pthread_create");
     return must_fail('t') ? EAGAIN : create(thread, attributes, body, argument);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
