@@ -7,7 +7,7 @@ from .results import Line, Results
 from .rows import GROUPS, GROUPS_IN_MEAN
 from .tables import ratio_text
 
-WIDTH, LEFT, SCALE, ROW_HEIGHT, BAR_HEIGHT = 860, 300, 400, 24, 9
+WIDTH, LEFT, SCALE, ROW_HEIGHT, BAR_HEIGHT = 880, 300, 400, 24, 9
 LONGEST_BAR = 1.25  # Longer ones are cut, and their label gives the ratio.
 COLOURS = ("#2b6cb0", "#dd8a2e")
 INK, FAINT, GRID = "#1f2328", "#59636e", "#d8dee4"

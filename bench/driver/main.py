@@ -2,14 +2,13 @@
 
 import argparse
 import os
-import shutil
 import sys
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from .chart import as_svg
 from .contenders import find_peers, heddle_builds
-from .measure import Runner, job_of
+from .measure import Runner, can_trace, job_of
 from .results import Results, Runtime, cell_of, describe_machine, line_of
 from .rows import FLOOR, ROWS, STARTUP, Row
 from .tables import as_markdown, as_text, with_new_results
@@ -50,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("patterns", nargs="*", metavar="ROW", help="names of rows or groups; * and ? match")
     add("--list", action="store_true", help="list the rows")
-    add("--rounds", type=positive, default=20, metavar="N", help="default: %(default)s")
+    add("--rounds", type=positive, default=16, metavar="N", help="default: %(default)s")
     add("--threads", type=thread_list, metavar="N,N", help="default: 2, 4, 8... and all CPUs")
     add("--peers", default="fetch", metavar="FROM", help="fetch, system, none or a conda prefix")
     add("--against", type=Path, metavar="DIR", help="also measure the Heddle in this folder")
@@ -86,8 +85,8 @@ def measure(arguments: argparse.Namespace, rows: list[Row]) -> Results:
     contenders = heddle_builds(arguments.build / "lib/heddle", "heddle")
     contenders += heddle_builds(arguments.against, "other") if arguments.against else []
     contenders += find_peers(arguments.peers, programs / "peers")
-    if not shutil.which("strace") and any(row.run == STARTUP for row in rows):
-        print("bench: strace is not installed, so system calls are not counted", file=sys.stderr)
+    if any(row.run == STARTUP for row in rows) and not can_trace():
+        print("bench: strace cannot run here, so system calls are not counted", file=sys.stderr)
         rows = [row for row in rows if row.run != STARTUP]
 
     cpus = len(os.sched_getaffinity(0))

@@ -117,6 +117,8 @@ class Runner:
         return self.count_system_calls(replace(heddle, compiler="gcc", library=bare / CORE))
 
     def count_startup(self, contender: Contender, heddle: Contender) -> dict[str, str]:
+        # The traced program prints nothing, so another one confirms which library loads.
+        replace(self, quick=True).time_benchmark(job_of(FLOOR, 2), contender)
         total = self.count_system_calls(contender)
         extra = total - self.count_bare_core(heddle)
         return {"value": str(extra), "unit": "calls", "note": f"{total} in all"}
@@ -152,6 +154,11 @@ class Runner:
                 for contender in order:
                     self.add_round(measurements[job, contender], job, contender, heddle)
         return measurements
+
+
+def can_trace() -> bool:
+    probe = ["strace", "-o", os.devnull, "true"]
+    return bool(shutil.which("strace")) and subprocess.call(probe, stderr=subprocess.DEVNULL) == 0
 
 
 def library_path(contender: Contender) -> dict[str, str]:

@@ -43,9 +43,19 @@ static bool identify(const char *name, struct assignment *into) {
     return false;
 }
 
+// Some readers of env files pass on a comment that follows the value.
+static void drop_comment(char *value) {
+    for (char *at = value; (at = strchr(at, '#')); at++) {
+        if (at == value || (at[-1] != ' ' && at[-1] != '\t')) continue;
+        *at = '\0';
+        return;
+    }
+}
+
 static void clean_value(struct assignment *assignment) {
     char *value = assignment->value;
     if (!(assignment->setting->flags & SETTING_VERBATIM)) {
+        if (!(assignment->setting->flags & SETTING_PATH)) drop_comment(value);
         text_trim(value);
         return;
     }
@@ -65,7 +75,7 @@ bool assignment_add(struct assignment **list, const char *text, size_t length) {
     text_trim(name);
     struct assignment header = {0};
     if (!identify(name, &header)) return false;
-    if (header.setting->flags & SETTING_UNSAFE && getauxval(AT_SECURE)) return true;
+    if (header.setting->flags & SETTING_PATH && getauxval(AT_SECURE)) return true;
 
     size_t value_length = length - (size_t)(equals + 1 - text), name_size = strlen(name) + 1;
     header.too_long = value_length > MAX_VALUE_LENGTH;

@@ -37,11 +37,11 @@ enum setting_group {
 };
 
 enum setting_flag {
-    SETTING_PER_DEVICE = 1 << 0, // Also takes the suffixes _DEV and _DEV_<device>.
-    SETTING_TEXT = 1 << 1,       // Empty means unset.
-    SETTING_VERBATIM = 1 << 2,   // Spaces and quotes are part of the value.
-    SETTING_UNSAFE = 1 << 3,     // Not read in a setuid program: it names code to load or a file.
-    SETTING_CAPPED = 1 << 4,     // A number above `max` means `max`.
+    SETTING_PER_DEVICE = 1 << 0,    // Also takes the suffixes _DEV and _DEV_<device>.
+    SETTING_TEXT = 1 << 1,          // Empty means unset.
+    SETTING_VERBATIM = 1 << 2,      // Spaces and quotes are part of the value.
+    SETTING_PATH = 1 << 3,          // It may hold '#', and a setuid program does not read it.
+    SETTING_CAPPED = 1 << 4,        // A number above `max` means `max`.
     SETTING_SHOWS_DEFAULT = 1 << 5, // Unset text is displayed as `fallback`.
 };
 

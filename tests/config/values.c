@@ -20,6 +20,7 @@ TEST(values_are_read_as_env_files_leave_them) {
     static const char *const spellings[] = {"OMP_SCHEDULE=guided,7",
                                             "OMP_SCHEDULE= GuIdEd , 7\t",
                                             "OMP_SCHEDULE=guided,7\r",
+                                            "OMP_SCHEDULE='guided,7'  # tuned",
                                             "OMP_SCHEDULE=\"guided,7\"\r\n",
                                             "OMP_SCHEDULE=' guided,+07 ' ",
                                             "OMP_SCHEDULE = guided,7",
@@ -71,6 +72,7 @@ TEST(text_is_trimmed_except_the_affinity_format) {
     CHECK_TEXT(GIVEN("OMP_PLACES= \"{0, 1}\"\r")->places, "{0, 1}");
     CHECK_TEXT(GIVEN("OMP_TOOL_LIBRARIES='A.so':'b.so'")->tool_libraries, "'A.so':'b.so'");
     CHECK_TEXT(GIVEN("OMP_AFFINITY_FORMAT= '%n' \r")->affinity_format, " '%n' ");
+    CHECK_TEXT(GIVEN("OMP_TOOL_LIBRARIES=/a #2/b.so")->tool_libraries, "/a #2/b.so");
     CHECK(!GIVEN("OMP_ALLOCATOR=\"\"")->allocator);
 }
 

@@ -1,0 +1,5 @@
+if(CMAKE_CROSSCOMPILING OR NOT "clang" IN_LIST HEDDLE_TEST_FAMILIES)
+  return()
+endif()
+add_dependencies(tests bench-programs)
+add_test(NAME bench.driver COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/driver_test.py ${PROJECT_BINARY_DIR})
