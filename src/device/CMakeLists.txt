@@ -6,7 +6,7 @@ endif()
 
 file(STRINGS compile_flags.txt flags)
 list(APPEND flags -O2 -flto -fno-slp-vectorize -fvisibility=hidden -Wall -Wextra -Werror)
-file(GLOB headers CONFIGURE_DEPENDS *.h ${PROJECT_SOURCE_DIR}/include/omp.h)
+file(GLOB headers CONFIGURE_DEPENDS *.h libm/*.h ${PROJECT_SOURCE_DIR}/include/omp.h)
 
 # Compiles the sources that match `pattern`, and lists the bitcode files in `result`.
 function(compile_to_bitcode result pattern)
@@ -26,13 +26,24 @@ endfunction()
 # written by opt or llvm-link: from a file that clang wrote, the linker drops the functions that
 # nothing calls yet, and OpenMPOpt then silently deletes the workers' loop.
 compile_to_bitcode(runtime_parts *.c -Xclang -disable-llvm-passes)
-add_custom_command(OUTPUT runtime.bc DEPENDS ${runtime_parts} VERBATIM
+# invoke joins last: an unoptimized program then holds one copy of its many calls.
+set(invoke ${CMAKE_CURRENT_BINARY_DIR}/invoke.bc)
+list(REMOVE_ITEM runtime_parts ${invoke})
+add_custom_command(OUTPUT runtime.bc DEPENDS ${runtime_parts} ${invoke} VERBATIM
   COMMAND ${HEDDLE_LLVM_LINK} ${runtime_parts} -o joined.bc
-  COMMAND ${HEDDLE_LLVM_OPT} joined.bc -o runtime.bc "-passes=internalize,lto-pre-link<O2>"
-          "-internalize-public-api-list=__*,omp_*,llvm_omp_*,heddle_*" -vectorize-slp=false)
+  COMMAND ${HEDDLE_LLVM_OPT} joined.bc -o optimized.bc "-passes=internalize,lto-pre-link<O2>"
+          "-internalize-public-api-list=__*,omp_*,llvm_omp_*,heddle_*" -vectorize-slp=false
+  COMMAND ${HEDDLE_LLVM_OPT} ${invoke} -o invoke-optimized.bc "-passes=lto-pre-link<O2>"
+          -vectorize-slp=false
+  COMMAND ${HEDDLE_LLVM_LINK} optimized.bc invoke-optimized.bc --internalize -o runtime.bc)
 
 # Each part of the C and C++ libraries is a member of its own, which only its users pay to link.
-compile_to_bitcode(library_parts library/*.c -fno-builtin)
+compile_to_bitcode(library_parts library/*.c)
+if(HEDDLE_GPU_LIBM)
+  compile_to_bitcode(libm_parts libm/*.c -Xclang -mlink-builtin-bitcode
+                     -Xclang ${HEDDLE_CUDA_ROOT}/nvvm/libdevice/libdevice.10.bc)
+  list(APPEND library_parts ${libm_parts})
+endif()
 
 set(archive ${HEDDLE_LIB_DIR}/nvptx64/libompdevice.a)
 file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/nvptx64)

@@ -63,4 +63,8 @@ struct device_environment {
     int32_t teams_thread_limit; // teams-thread-limit-var, or 0.
     uint32_t schedule_kind;     // An omp_sched_t; 0 is taken as static.
     int32_t schedule_chunk;
+    // Set by the image: the device address of a word that is not zero if the program was built with
+    // -fopenmp-assume-teams-oversubscription. A kernel without a reduction across teams then gives
+    // each team one chunk at most, so the launch must have as many teams as the trip count needs.
+    const uint32_t *assumes_enough_teams;
 };

@@ -1,27 +1,8 @@
-// Critical regions and locks. A lock may be anywhere in device memory, so it excludes every team.
+// Critical regions and the lock routines.
+#include "lock.h"
 #include "team.h"
 
 #include <omp.h>
-
-static ALWAYS_INLINE bool try_lock_word(uint32_t *word) {
-    uint32_t unlocked = 0;
-    if (load_relaxed(word) || !cas_relaxed(word, &unlocked, 1)) return false;
-    // Acquire: what the last holder wrote is visible, on whichever multiprocessor it ran.
-    fence_device();
-    return true;
-}
-
-// The holder may be a lane of the caller's own warp. It gets to run, because lanes are scheduled
-// independently and this one sleeps.
-void lock_word(uint32_t *word) {
-    while (!try_lock_word(word)) relax();
-}
-
-void unlock_word(uint32_t *word) {
-    // Release: pairs with the fence in try_lock_word.
-    fence_device();
-    store_relaxed(word, 0);
-}
 
 void __kmpc_critical(location, int32_t, uint32_t *name) { lock_word(name); }
 void __kmpc_critical_with_hint(location, int32_t, uint32_t *name, uint32_t) { lock_word(name); }

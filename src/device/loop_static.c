@@ -51,6 +51,8 @@ static ALWAYS_INLINE void check_oversubscription(struct sharers sharers, uint64_
         struct sharers sharers, int32_t *is_last, type *lower, type *upper, signed_type *stride) { \
         unsigned_type count = (unsigned_type) * upper - *lower + 1;                                \
         unsigned_type each = count / sharers.count, extra = count % sharers.count;                 \
+        check_oversubscription(sharers, count);                                                    \
+        if (sharers.one_chunk_each) each = 0, extra = count;                                       \
         unsigned_type first = sharers.own * each + MIN(extra, sharers.own);                        \
         unsigned_type size = each + (sharers.own < extra);                                         \
         *is_last = size != 0 && first + size == count;                                             \

@@ -171,7 +171,3 @@ void __kmpc_free_shared(void *memory, size_t size);
 // task.c
 void await_events(void);
 uint32_t task_depth(void); // The explicit tasks that the calling thread is inside.
-
-// locks.c
-void lock_word(uint32_t *word);
-void unlock_word(uint32_t *word);

@@ -21,3 +21,21 @@ WEAK void *calloc(size_t count, size_t size) {
     void *memory = malloc(total);
     return memory ? __builtin_memset(memory, 0, total) : NULL;
 }
+
+// The driver's blocks have this alignment, and only those can go to its free.
+WEAK void *aligned_alloc(size_t alignment, size_t size) {
+    return alignment <= MALLOC_ALIGNMENT ? malloc(size) : NULL;
+}
+
+// A linear congruential generator with Knuth's constants, whose top 31 bits are used. All threads
+// draw from one sequence.
+static uint64_t random_state = 1;
+
+WEAK void srand(unsigned seed) { store_relaxed(&random_state, seed); }
+
+WEAK int rand(void) {
+    uint64_t state = load_relaxed(&random_state), next;
+    do next = state * 6364136223846793005U + 1442695040888963407U;
+    while (!cas_relaxed(&random_state, &state, next));
+    return (int)(next >> 33);
+}
