@@ -141,7 +141,7 @@ const struct setting setting_table[] = {
 
     ROW("GOMP_STACKSIZE", MEMORY, "unset", "As `OMP_STACKSIZE`.",
         FIELD(stack, stack_size), .min = 1024),
-    ROW("OMP_STACKSIZE", MEMORY, "the process's stack limit",
+    ROW("OMP_STACKSIZE", MEMORY, "the process's stack limit, and at least 8M",
         "The stack of each thread that Heddle starts. A bare number is in K (1,024 bytes).",
         FIELD(stack, stack_size), .min = 1024),
     ROW("KMP_STACKSIZE", MEMORY, "unset", "As `OMP_STACKSIZE`, but a bare number is in bytes.",
@@ -161,7 +161,7 @@ const struct setting setting_table[] = {
     ROW("HEDDLE_OFFLOAD_TRACE", DEVICES, "false", "Lists each transfer and kernel launch.",
         FIELD(switch, offload_trace)),
     ROW("HEDDLE_OFFLOAD_POOL", DEVICES, "1/32 of the device's memory; 0 on the virtual GPU",
-        "How much freed device memory is kept for reuse.",
+        "How much freed device memory is kept for reuse, in blocks of up to 32M.",
         FIELD(size, offload_pool), .flags = SETTING_PER_DEVICE),
     ROW("HEDDLE_GPU_STACK_SIZE", DEVICES, "8K, if the device code calls functions",
         "The stack of each GPU thread.", FIELD(size, gpu_stack_size), .flags = SETTING_PER_DEVICE),

@@ -40,7 +40,7 @@ static unsigned quota_with(const char *const files[]) {
 #define QUOTA_WITH(...) quota_with((const char *[]){__VA_ARGS__, NULL})
 #define MEMBER_OF(text) "proc/self/cgroup", text
 #define MOUNTS(text) "proc/self/mountinfo", ("1 0 8:1 / / rw - ext4 /dev/sda1 rw\n" text)
-#define USUAL(name, text) "sys/fs/cgroup/" name, text
+#define USUAL(name, text) ("sys/fs/cgroup/" name), text
 #define CONTAINER MEMBER_OF("0::/\n"), USUAL("cgroup.procs", "")
 
 TEST(a_fraction_of_a_cpu_rounds_up) {
