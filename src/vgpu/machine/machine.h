@@ -1,0 +1,201 @@
+// The state of a running kernel. One host thread runs all of it, a device thread at a time, so
+// nothing here is shared.
+#pragma once
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include "vgpu/hardware.h"
+#include "vgpu/machine/launch.h"
+
+struct frame {
+    const struct function *function;
+    const struct instruction *call; // In the caller; NULL for the kernel.
+    uint32_t first_register;
+    uint32_t stack_before; // The top of the stack when it was entered.
+};
+
+enum thread_state {
+    THREAD_READY,
+    THREAD_RUNNING,
+    THREAD_CONVERGING, // Ready, but only to see if its warp has caught up at an activemask.
+    THREAD_POLLING,    // Spins on a value that has not changed.
+    THREAD_AT_BARRIER,
+    THREAD_AT_WARP_SYNC,
+    THREAD_EXITED,
+};
+
+// Gives `thread` its result once the `members` among the warp's `lanes` have all arrived.
+typedef void warp_result(struct thread *thread, const struct thread *lanes, uint32_t members);
+
+// What a blocked thread brought to the instruction at which it waits.
+struct wait {
+    const struct instruction *in;
+    uint64_t value;
+    uint32_t mask; // At a warp sync.
+    warp_result *finish;
+    uint32_t barrier, count; // At a barrier; a count of 0 means the whole team.
+};
+
+// The latest read of a value that another thread is expected to change.
+struct poll {
+    const struct instruction *in;
+    uint64_t address, value;
+    unsigned size, age;
+};
+
+struct thread {
+    uint64_t *registers;            // Of the innermost frame.
+    const struct instruction *next; // Where its next turn starts.
+    unsigned char *stack;
+    uint32_t stack_top;
+    uint32_t accesses_left;        // Its turn ends after this many accesses that others can see.
+    uint64_t windows[SPACE_COUNT]; // The generic address at which each space starts.
+    struct team *team;
+    struct launch *launch;
+    uint32_t number;
+    enum thread_state state;
+    bool carry;
+    unsigned turns_waited; // For its warp to converge.
+    struct poll poll;
+    struct wait wait;
+    size_t stack_capacity;
+    LIST(uint64_t) register_file;
+    LIST(struct frame) frames;
+};
+
+// Each field is a set of lanes.
+struct warp {
+    uint32_t live, syncing;
+    uint32_t arriving[BARRIERS]; // At a barrier, waiting for the rest of the warp.
+    uint32_t held[BARRIERS];     // Counted by a barrier, waiting for other warps.
+};
+
+struct barrier {
+    uint32_t arrived, expected; // Threads, counted in whole warps.
+    uint32_t voters, votes;     // For bar.red.
+};
+
+struct team {
+    uint64_t number;
+    uint32_t live_warps, blocked_threads;
+    unsigned char *shared; // With the dynamic part at launch->dynamic_shared_at.
+    struct thread *threads;
+    struct warp warps[MAX_TEAM_THREADS / WARP_SIZE];
+    struct barrier barriers[BARRIERS];
+};
+
+// The allocation that an instruction touched last.
+struct cached_range {
+    uint64_t address, size;
+    unsigned char *bytes;
+    struct allocation *allocation;
+};
+
+typedef LIST(struct thread *) thread_list;
+
+struct launch {
+    struct launch_request request;
+    uint64_t team_count, teams_started, teams_finished;
+    uint32_t team_size;
+    LIST(struct team *) teams; // Resident; one without live warps is finished.
+    thread_list ready, polling;
+    uint64_t random, steps;
+    uint64_t progress;          // Counts what could end another thread's wait.
+    uint64_t start_time, slept; // Nanoseconds.
+    index_list shared_variables;
+    uint32_t static_shared_bytes;
+    uint32_t dynamic_shared_at, shared_bytes; // In a team's `shared`, which has gaps.
+    unsigned char *shared_in_use; // For each byte of a team's shared memory, if it may be touched.
+    uint64_t memory_generation;
+    struct cached_range cache[2][ACCESS_SITES]; // For reads, and for writes.
+    LIST(char) text;                            // Strings that a builtin has read from the device.
+    bool has_printed;
+    struct launch_result result;
+    size_t report_size;
+    jmp_buf failure;
+};
+
+static inline uint64_t source(const struct thread *thread, const struct instruction *in,
+                              unsigned operand) {
+    return thread->registers[in->slot[operand]] + in->constant[operand];
+}
+
+static inline uint64_t *destination(struct thread *thread, const struct instruction *in,
+                                    unsigned operand) {
+    return &thread->registers[in->slot[operand]];
+}
+
+// Writes the first operand and goes on.
+static inline const struct instruction *result(struct thread *thread, const struct instruction *in,
+                                               uint64_t value) {
+    *destination(thread, in, 0) = value;
+    return in + 1;
+}
+
+static inline const struct instruction *end_turn(struct thread *thread,
+                                                 const struct instruction *next) {
+    thread->next = next;
+    return NULL;
+}
+
+static inline unsigned lane_of(const struct thread *thread) { return thread->number % WARP_SIZE; }
+static inline struct thread *lanes_of(struct thread *thread) { return thread - lane_of(thread); }
+
+static inline struct warp *warp_of(const struct thread *thread) {
+    return &thread->team->warps[thread->number / WARP_SIZE];
+}
+
+#define EACH_LANE(lane, set)                                                                       \
+    for (uint32_t rest_ = (set), (lane) = 0; rest_ && ((lane) = __builtin_ctz(rest_), true);       \
+         rest_ &= rest_ - 1)
+
+// The position along `axis` of item `number` in a grid or a team of that shape.
+static inline uint32_t coordinate(uint64_t number, const uint32_t shape[3], unsigned axis) {
+    for (unsigned before = 0; before < axis; before++) number /= shape[before];
+    return number % shape[axis];
+}
+
+// schedule.c
+
+// Runs the teams that launch_admit_team() starts until all have finished.
+void schedule(struct launch *launch);
+void make_ready(struct thread *thread);
+
+// Notes a read of `value`, and ends the thread's turn if it is evidently spinning.
+const struct instruction *note_poll(struct thread *thread, const struct instruction *in,
+                                    uint64_t address, unsigned size, uint64_t value);
+
+// launch.c
+
+// Starts the next team, if there is one, in the place of `finished` or else in a new place.
+bool launch_admit_team(struct launch *launch, struct team *finished);
+
+// The device's time in nanoseconds. It follows the steps, so that a seed repeats a run exactly.
+uint64_t launch_time(const struct launch *launch);
+
+// stack.c
+
+// Pushes a frame, poisoned, and makes its registers the thread's.
+void push_frame(struct thread *thread, const struct function *function,
+                const struct instruction *call);
+void pop_frame(struct thread *thread);
+
+// Returns the local address of `size` more bytes of stack, poisoned.
+uint32_t grow_stack(struct thread *thread, const struct instruction *in, uint64_t size,
+                    uint64_t alignment);
+
+// sync.c
+
+// These block the thread, as thread->wait describes, until the others have arrived.
+const struct instruction *wait_at_barrier(struct thread *thread);
+const struct instruction *wait_for_warp(struct thread *thread);
+const struct instruction *exit_thread(struct thread *thread);
+
+// report.c
+
+// These end the launch with a report.
+_Noreturn void fault(struct thread *thread, const struct instruction *in, enum fault kind,
+                     const char *format, ...) __attribute__((cold, format(printf, 4, 5)));
+_Noreturn void fault_in_launch(struct launch *launch, const char *format, ...)
+    __attribute__((cold, format(printf, 2, 3)));

@@ -1,0 +1,184 @@
+// Chooses which thread runs next, and for how long. All choices follow from the seed.
+#include <time.h>
+
+#include "vgpu/machine/access.h"
+#include "vgpu/machine/memory.h"
+
+enum {
+    MAX_TURN_STEPS = 8192,
+    TURN_LENGTHS = 9,    // A turn has up to 1, 2, 4, ... or 256 visible accesses.
+    TURNS_PER_POLL = 32, // How often a polling thread runs while others have work.
+    STEPS_PER_ADMISSION = 1 << 22,
+    POLL_MEMORY = 4, // A spin loop may read this many other values.
+    IDLE_ROUNDS_BEFORE_CHECK = 32,
+    STUCK_MILLISECONDS = 2000,
+};
+
+// Watches for a cycle in the state of threads that do nothing but poll (Brent's method).
+struct idleness {
+    uint64_t progress, rounds, state;
+    unsigned stuck_for; // Milliseconds.
+};
+
+static _Atomic unsigned running_launches;
+
+// SplitMix64.
+static uint64_t next_random(struct launch *launch) {
+    uint64_t x = launch->random += UINT64_C(0x9e3779b97f4a7c15);
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
+static size_t random_below(uint32_t random, size_t bound) { return (uint64_t)random * bound >> 32; }
+
+static struct thread *take(thread_list *list, size_t index) {
+    struct thread *thread = list->items[index];
+    list->items[index] = list->items[--list->count];
+    return thread;
+}
+
+void make_ready(struct thread *thread) {
+    thread->state = THREAD_READY;
+    LIST_APPEND(thread->launch->ready, thread);
+}
+
+// Reading the same value again, with no visible write in between, is taken for spinning. A wrong
+// guess costs nothing but the thread's turn.
+const struct instruction *note_poll(struct thread *thread, const struct instruction *in,
+                                    uint64_t address, unsigned size, uint64_t value) {
+    struct poll *poll = &thread->poll;
+    if (space_of(address) == SPACE_LOCAL) return in + 1;
+    if (poll->in == in && poll->address == address && poll->value == value) {
+        poll->age = 0;
+        thread->state = THREAD_POLLING;
+        LIST_APPEND(thread->launch->polling, thread);
+        return end_turn(thread, in + 1);
+    }
+    if (!poll->in || poll->in == in || ++poll->age > POLL_MEMORY)
+        *poll = (struct poll){in, address, value, size, 0};
+    return after_access(thread, in, address, READ);
+}
+
+static void run_turn(struct launch *launch) {
+    uint64_t random = next_random(launch);
+    struct thread *thread = take(&launch->ready, random_below(random, launch->ready.count));
+    thread->accesses_left = 1 + (random >> 32 & ((1U << (random >> 48) % TURN_LENGTHS) - 1));
+    thread->state = THREAD_RUNNING;
+
+    const struct instruction *in = thread->next;
+    unsigned steps = 0;
+    do in = in->run(thread, in);
+    while (++steps < MAX_TURN_STEPS && in);
+    launch->steps += steps;
+
+    if (in) thread->next = in;
+    if (thread->state == THREAD_RUNNING) {
+        make_ready(thread);
+    } else if (thread->state == THREAD_CONVERGING) {
+        LIST_APPEND(launch->ready, thread);
+    } else if (!thread->team->live_warps) {
+        launch->teams_finished++;
+        launch_admit_team(launch, thread->team);
+    }
+}
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+    for (const unsigned char *byte = bytes; size--; byte++)
+        hash = (hash ^ *byte) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static uint64_t hash_state(const struct launch *launch) {
+    uint64_t sum = 0;
+    LIST_EACH(team, launch->teams) {
+        for (const struct thread *thread = (*team)->threads;
+             thread < (*team)->threads + launch->team_size; thread++) {
+            if (thread->state == THREAD_EXITED) continue;
+            uint64_t hash = hash_bytes((uintptr_t)thread->next, thread->register_file.items,
+                                       thread->register_file.count * sizeof(uint64_t));
+            sum += hash_bytes(hash, thread->stack, thread->stack_top);
+        }
+    }
+    return sum;
+}
+
+static bool host_can_end_wait(const struct launch *launch) {
+    bool is_visible = launch->request.shares_host_memory;
+    for (unsigned site = 0; site < 2 * ACCESS_SITES; site++) {
+        const struct allocation *allocation = launch->cache[site % 2][site / 2].allocation;
+        is_visible |= allocation && allocation->use & USE_HOST_VISIBLE;
+    }
+    return is_visible;
+}
+
+// Called when every thread is blocked or polls a value that stands still. Threads whose state
+// comes round again cannot go on by themselves; a copy or another kernel still gets time to help.
+static void check_for_livelock(struct launch *launch, struct idleness *idle) {
+    if (idle->progress != launch->progress) *idle = (struct idleness){.progress = launch->progress};
+    if (++idle->rounds < IDLE_ROUNDS_BEFORE_CHECK) return;
+    if (!idle->stuck_for) {
+        // Looks at a few rounds after each power of two: cycles are short.
+        uint64_t since = idle->rounds - (UINT64_C(1) << (63 - __builtin_clzll(idle->rounds)));
+        if (!since) idle->state = hash_state(launch);
+        if (!since || since > POLL_MEMORY || hash_state(launch) != idle->state) return;
+    }
+    const unsigned pause = 5;
+    nanosleep(&(struct timespec){.tv_nsec = pause * 1000000L}, NULL);
+    bool may_get_help = load_relaxed(&running_launches) > 1 || host_can_end_wait(launch);
+    idle->stuck_for = may_get_help ? pause : idle->stuck_for + pause;
+    if (idle->stuck_for > STUCK_MILLISECONDS)
+        fault_in_launch(launch, "deadlock: threads spin on memory that no thread will change");
+}
+
+// No thread is ready. Waking just one whose value has changed keeps a contended lock cheap.
+static void wake_pollers(struct launch *launch, struct idleness *idle) {
+    thread_list *polling = &launch->polling;
+    if (!polling->count) fault_in_launch(launch, "deadlock: every thread waits for others");
+    size_t index = random_below(next_random(launch), polling->count);
+    for (size_t left = polling->count; left--; index = index + 1 < polling->count ? index + 1 : 0) {
+        if (!poll_may_have_changed(polling->items[index])) continue;
+        make_ready(take(polling, index));
+        launch->progress++;
+        return;
+    }
+    if (idle->progress == launch->progress && idle->rounds && launch_admit_team(launch, NULL))
+        return;
+    check_for_livelock(launch, idle);
+    while (polling->count) make_ready(take(polling, polling->count - 1));
+}
+
+static void run_turns(struct launch *launch) {
+    struct idleness idle = {0};
+    uint64_t finished = 0;
+    uint64_t next_admission = STEPS_PER_ADMISSION;
+    uint64_t limit = launch->request.step_limit;
+    for (uint64_t turn = 1; launch->teams_finished < launch->team_count; turn++) {
+        if (limit && launch->steps > limit)
+            fault_in_launch(launch, "step limit: the kernel has not ended after %lu instructions",
+                            limit);
+        refresh_cache(launch);
+        if (!launch->ready.count)
+            wake_pollers(launch, &idle);
+        else if (launch->polling.count && turn % TURNS_PER_POLL == 0)
+            make_ready(
+                take(&launch->polling, random_below(next_random(launch), launch->polling.count)));
+        run_turn(launch);
+
+        // Teams that do not finish may be waiting for one that has not started.
+        if (launch->steps < next_admission) continue;
+        if (launch->teams_finished == finished) launch_admit_team(launch, NULL);
+        finished = launch->teams_finished;
+        next_admission = launch->steps + STEPS_PER_ADMISSION * launch->teams.count;
+    }
+}
+
+void schedule(struct launch *launch) {
+    enum { FIRST_TEAMS = 3 };
+    add_relaxed(&running_launches, 1);
+    if (!setjmp(launch->failure)) {
+        for (unsigned i = 0; i < FIRST_TEAMS; i++) launch_admit_team(launch, NULL);
+        run_turns(launch);
+    }
+    sub_relaxed(&running_launches, 1);
+}

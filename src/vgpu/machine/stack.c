@@ -1,0 +1,48 @@
+// A thread's call frames: registers in one array, and .param and .local variables on its stack.
+#include "vgpu/machine/machine.h"
+#include "vgpu/machine/memory.h"
+
+// Hardware spills registers to the stack, so they too set a bound on recursion.
+enum { MAX_LIVE_REGISTERS = 1 << 21, MAX_FRAMES = 1 << 15 };
+
+uint32_t grow_stack(struct thread *thread, const struct instruction *in, uint64_t size,
+                    uint64_t alignment) {
+    uint64_t start = align_up(thread->stack_top, alignment);
+    if (size > MAX_STACK_BYTES || start + size > MAX_STACK_BYTES)
+        fault(thread, in, FAULT_ADDRESS, "stack overflow: a thread has at most %d bytes",
+              MAX_STACK_BYTES);
+    thread->stack = list_grow(thread->stack, &thread->stack_capacity, start + size + 1, 1);
+    memset(thread->stack + thread->stack_top, 0xff, start - thread->stack_top);
+    poison(thread->stack + start, size);
+    thread->stack_top = start + size;
+    return start;
+}
+
+// The .local variables come last, so that running off their end leaves the stack.
+void push_frame(struct thread *thread, const struct function *function,
+                const struct instruction *call) {
+    size_t first = thread->register_file.count;
+    if (first + function->slots > MAX_LIVE_REGISTERS || thread->frames.count == MAX_FRAMES)
+        fault(thread, call, FAULT_ADDRESS, "stack overflow: calls are nested %zu deep",
+              thread->frames.count);
+    struct frame frame = {function, call, first, thread->stack_top};
+    uint32_t parameter_room = align_up(function->parameter_bytes, function->stack_alignment);
+    uint32_t start =
+        grow_stack(thread, call, parameter_room + function->local_bytes, function->stack_alignment);
+    LIST_APPEND(thread->frames, frame);
+
+    LIST_RESERVE(thread->register_file, first + function->slots);
+    thread->register_file.count += function->slots;
+    thread->registers = thread->register_file.items + first;
+    poison(thread->registers, function->slots * sizeof *thread->registers);
+    thread->registers[SLOT_ZERO] = 0;
+    thread->registers[SLOT_PARAMETERS] = start;
+    thread->registers[SLOT_LOCALS] = start + parameter_room;
+}
+
+void pop_frame(struct thread *thread) {
+    const struct frame *frame = &thread->frames.items[--thread->frames.count];
+    thread->stack_top = frame->stack_before;
+    thread->register_file.count = frame->first_register;
+    thread->registers = thread->register_file.items + frame[-1].first_register;
+}

@@ -1,0 +1,233 @@
+// The directives of a module, and the linking of its functions.
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "vgpu/hardware.h"
+#include "vgpu/isa/isa.h"
+#include "vgpu/machine/memory.h"
+#include "vgpu/ptx/parser.h"
+
+enum { NEWEST_PTX_MAJOR = 9, MIN_STACK_ALIGNMENT = 16 };
+
+static void expect_header(struct parser *parser) {
+    expect(parser, ".version");
+    if (parser->token.kind != TOKEN_NUMBER) refuse_token(parser, "a version");
+    struct token version = take_token(parser);
+    if (strtoul(version.text, NULL, 10) > NEWEST_PTX_MAJOR) {
+        parser->error->kind = LOAD_TOO_NEW;
+        refuse(parser, "version %.*s is newer than %d.x", QUOTE(version), NEWEST_PTX_MAJOR);
+    }
+    expect(parser, ".target");
+    do {
+        struct token target = expect_name(parser);
+        if (!strncmp(target.text, "sm_", 3) &&
+            strtoul(target.text + 3, NULL, 10) > COMPUTE_CAPABILITY)
+            refuse(parser, "the target %.*s is newer than the device, which is sm_%d",
+                   QUOTE(target), COMPUTE_CAPABILITY);
+    } while (accept(parser, ","));
+    expect(parser, ".address_size");
+    expect(parser, "64");
+}
+
+static void accept_parameters(struct parser *parser, place_list *places) {
+    if (!accept(parser, "(")) return;
+    while (!accept(parser, ")")) {
+        if (places->count) expect(parser, ",");
+        struct place place = expect_parameter(parser);
+        LIST_APPEND(*places, place);
+    }
+}
+
+static void expect_team_shape(struct parser *parser, uint32_t shape[3]) {
+    for (unsigned axis = 0; axis < 3; axis++)
+        shape[axis] = !axis || accept(parser, ",") ? expect_count(parser, 1 << 16) : 1;
+}
+
+static void expect_string(struct parser *parser) {
+    if (parser->token.kind != TOKEN_STRING) refuse_token(parser, "a string");
+    take_token(parser);
+}
+
+static void expect_pragma(struct parser *parser) {
+    do expect_string(parser);
+    while (accept(parser, ","));
+    expect(parser, ";");
+}
+
+static void accept_tuning_directives(struct parser *parser, struct function *function) {
+    for (;;) {
+        uint32_t shape[3];
+        if (accept(parser, ".maxntid")) {
+            expect_team_shape(parser, shape);
+            function->max_threads =
+                min_u64((uint64_t)shape[0] * shape[1] * shape[2], MAX_TEAM_THREADS);
+        } else if (accept(parser, ".reqntid")) {
+            expect_team_shape(parser, function->required_threads);
+        } else if (accept(parser, ".minnctapersm") || accept(parser, ".maxnctapersm") ||
+                   accept(parser, ".maxnreg") || accept(parser, ".maxclusterrank")) {
+            expect_count(parser, UINT32_MAX);
+        } else if (accept(parser, ".pragma")) {
+            expect_pragma(parser);
+        } else if (!accept(parser, ".noreturn")) {
+            return;
+        }
+    }
+}
+
+static struct function *function_named(struct parser *parser, struct token name) {
+    struct module *module = parser->module;
+    struct symbol symbol;
+    if (find_symbol(parser, name, &symbol) && symbol.kind == SYMBOL_FUNCTION)
+        return module->functions.items[symbol.value];
+    if (module->functions.count == MAX_FUNCTIONS) refuse(parser, "there are too many functions");
+    declare(parser, (struct symbol){
+                        .name = name, .kind = SYMBOL_FUNCTION, .value = module->functions.count});
+    struct function *function = NEW(struct function);
+    function->name = copy_text(name.text, name.length);
+    function->module = module;
+    function->index = module->functions.count;
+    LIST_APPEND(module->functions, function);
+    return function;
+}
+
+// Takes the results, the name and the parameters, and leaves their scope open.
+static struct token expect_signature(struct parser *parser, struct function *function,
+                                     bool is_kernel) {
+    function->is_kernel = is_kernel;
+    function->results.count = function->parameters.count = 0;
+    function->parameter_bytes = 0;
+    function->slots = FIRST_FREE_SLOT;
+    function->stack_alignment = MIN_STACK_ALIGNMENT;
+    parser->function = function;
+    open_scope(parser);
+    if (!is_kernel) accept_parameters(parser, &function->results);
+    struct token name = expect_name(parser);
+    accept_parameters(parser, &function->parameters);
+    if (is_kernel && function->parameter_bytes > MAX_KERNEL_PARAMETER_BYTES)
+        refuse(parser, "a kernel has more than %d bytes of parameters", MAX_KERNEL_PARAMETER_BYTES);
+    accept_tuning_directives(parser, function);
+    return name;
+}
+
+// The name follows the results, so the signature is read twice: first to learn whose it is.
+static void expect_function(struct parser *parser, bool is_kernel) {
+    struct token start = parser->token;
+    struct token name = expect_signature(parser, &parser->heading, is_kernel);
+    close_scope(parser);
+    struct function *function = function_named(parser, name);
+    if (function->is_defined) {
+        if (!accept(parser, ";")) refuse(parser, "'%.*s' is defined twice", QUOTE(name));
+    } else {
+        rewind_to(parser, start);
+        expect_signature(parser, function, is_kernel);
+        function->is_defined = !accept(parser, ";");
+        if (function->is_defined) expect_body(parser);
+        close_scope(parser);
+    }
+    parser->function = NULL;
+}
+
+static struct function *expect_declared_function(struct parser *parser) {
+    struct symbol symbol = expect_symbol(parser);
+    if (symbol.kind != SYMBOL_FUNCTION)
+        refuse(parser, "'%.*s' is not a function", QUOTE(symbol.name));
+    return parser->module->functions.items[symbol.value];
+}
+
+static void expect_alias(struct parser *parser) {
+    struct function *alias = expect_declared_function(parser);
+    expect(parser, ",");
+    struct function *target = expect_declared_function(parser);
+    if (alias->is_defined) refuse(parser, "the alias '%s' has a body", alias->name);
+    alias->alias = target;
+    expect(parser, ";");
+}
+
+// The path may be given in two parts, and may be followed by a time and a size.
+static void expect_file(struct parser *parser) {
+    struct source_file file = {.number = expect_count(parser, UINT32_MAX)};
+    struct token first = parser->token;
+    expect_string(parser);
+    struct token second = parser->token;
+    bool is_split = second.kind == TOKEN_STRING;
+    if (is_split) take_token(parser);
+    while (accept(parser, ",")) expect_count(parser, UINT64_MAX);
+    size_t size = first.length + (is_split ? second.length : 0);
+    file.path = allocate_zeroed(size, 1, "a file name");
+    snprintf(file.path, size, "%.*s%s%.*s", first.length - 2, first.text + 1, is_split ? "/" : "",
+             is_split ? second.length - 2 : 0, second.text + is_split);
+    LIST_APPEND(parser->module->files, file);
+}
+
+// Sections hold DWARF, of which reports need nothing.
+static void skip_section(struct parser *parser) {
+    take_token(parser);
+    expect(parser, "{");
+    while (!token_is(parser->token, "}") && parser->token.kind != TOKEN_END) take_token(parser);
+    expect(parser, "}");
+}
+
+static void expect_directive(struct parser *parser) {
+    bool is_extern = accept(parser, ".extern");
+    (void)(accept(parser, ".visible") || accept(parser, ".weak") || accept(parser, ".common"));
+    if (accept(parser, ".func"))
+        expect_function(parser, false);
+    else if (accept(parser, ".entry"))
+        expect_function(parser, true);
+    else if (accept(parser, ".alias"))
+        expect_alias(parser);
+    else if (accept(parser, ".file"))
+        expect_file(parser);
+    else if (accept(parser, ".section"))
+        skip_section(parser);
+    else if (accept(parser, ".pragma"))
+        expect_pragma(parser);
+    else if (!accept_variables(parser, is_extern))
+        refuse_token(parser, "a known directive");
+}
+
+static void link_functions(struct parser *parser) {
+    LIST_EACH(entry, parser->module->functions) {
+        struct function *function = *entry;
+        const struct function *target = function->alias ? function->alias : function;
+        if (target->is_defined) continue;
+        if (!function->alias) function->builtin = builtin_named(function->name);
+        if (function->builtin || !function->first_use) continue;
+        parser->position.ptx_line = function->first_use;
+        refuse(parser, "the function '%s' is used but not defined", target->name);
+    }
+}
+
+static bool parse(struct parser *parser) {
+    if (setjmp(parser->failure)) return false;
+    open_scope(parser);
+    take_token(parser);
+    expect_header(parser);
+    while (parser->token.kind != TOKEN_END) expect_directive(parser);
+    link_functions(parser);
+    return true;
+}
+
+struct module *module_load(const char *text, struct device_memory *memory,
+                           struct load_error *error) {
+    struct module *module = NEW(struct module);
+    module->memory = memory;
+    module->code_address = memory_reserve((uint64_t)MAX_FUNCTIONS * FUNCTION_ADDRESS_STEP);
+    *error = (struct load_error){.kind = LOAD_MALFORMED};
+
+    struct parser *parser = NEW(struct parser);
+    parser->at = text;
+    parser->line = parser->token.line = 1;
+    parser->module = module;
+    parser->error = error;
+    bool is_loaded = parse(parser);
+    free(parser->heading.results.items);
+    free(parser->heading.parameters.items);
+    free(parser->symbols.items);
+    free(parser->scopes.items);
+    free(parser->label_uses.items);
+    free(parser);
+    if (is_loaded) return module;
+    module_free(module);
+    return NULL;
+}

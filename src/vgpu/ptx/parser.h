@@ -1,0 +1,163 @@
+// What the parts of the PTX parser share. Decoding takes one pass over the text; an error leaves
+// through refuse(), so everything allocated on the way belongs to the parser or to its module.
+#pragma once
+
+#include <setjmp.h>
+
+#include "vgpu/ptx/module.h"
+
+struct token {
+    enum { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_MARK } kind;
+    const char *text;
+    int length;
+    uint32_t line;
+};
+
+// For "%.*s": the start of a token.
+#define QUOTE(token) ((token).length < 120 ? (token).length : 120), (token).text
+
+enum symbol_kind {
+    SYMBOL_REGISTER,  // `slot`; with a `count`, the first of %name<count>.
+    SYMBOL_VARIABLE,  // At registers[slot] + `value` in `space`.
+    SYMBOL_PARAMETER, // A variable of `count` bytes in .param.
+    SYMBOL_UNDEFINED, // An .extern variable.
+    SYMBOL_FUNCTION,  // `value` is its index.
+    SYMBOL_LABEL,     // `value` is the instruction's number.
+    SYMBOL_TARGETS,   // `count` of the function's branch targets, from number `value`.
+    SYMBOL_PROTOTYPE,
+};
+
+struct symbol {
+    struct token name;
+    enum symbol_kind kind;
+    enum type type;
+    enum space space;
+    uint32_t slot, count;
+    uint32_t shared_index; // One more than its index in the module's shared variables, or 0.
+    uint64_t value;
+    uint32_t shadowed; // One more than the index of the next symbol in its hash bucket, or 0.
+};
+
+// A use of a label that may be defined further on.
+struct label_use {
+    struct token name;
+    bool in_table;
+    uint32_t index; // Of the instruction, or in the function's branch targets.
+};
+
+struct scope {
+    size_t first_symbol, first_label_use;
+    uint32_t parameter_top;  // Where the next .param variable could go.
+    uint32_t parameter_peak; // The highest offset that this block or one inside it has used.
+};
+
+enum { SYMBOL_BUCKETS = 4096, KNOWN_MNEMONICS = 512 };
+
+// A mnemonic that has been decoded before.
+struct known_mnemonic {
+    struct token text;
+    const struct form *form;
+    struct instruction instruction;
+};
+
+struct parser {
+    const char *at;
+    uint32_t line;
+    struct token token; // The next one; `at` is after it.
+    struct module *module;
+    struct function *function; // Being defined, or NULL.
+    struct function heading;   // Holds a signature until it is known whose it is.
+    struct position position;
+    unsigned sites;
+    LIST(struct symbol) symbols;
+    LIST(struct scope) scopes;
+    LIST(struct label_use) label_uses;
+    uint32_t buckets[SYMBOL_BUCKETS];
+    struct known_mnemonic known[KNOWN_MNEMONICS];
+    struct load_error *error;
+    jmp_buf failure;
+};
+
+// lexer.c
+
+_Noreturn void refuse(struct parser *parser, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+_Noreturn void refuse_token(struct parser *parser, const char *expected);
+
+struct token take_token(struct parser *parser);
+void rewind_to(struct parser *parser, struct token token);
+bool token_is(struct token token, const char *text);
+bool tokens_equal(struct token a, struct token b);
+uint32_t token_hash(struct token token);
+bool accept(struct parser *parser, const char *text);
+void expect(struct parser *parser, const char *text);
+bool at_name(const struct parser *parser);
+struct token expect_name(struct parser *parser);
+uint64_t expect_count(struct parser *parser, uint64_t max);
+
+struct literal {
+    enum type type; // TYPE_B64 for an integer, TYPE_F32 or TYPE_F64.
+    uint64_t bits;
+};
+struct literal expect_literal(struct parser *parser);
+uint64_t literal_as(struct parser *parser, struct literal literal, enum type type);
+
+// Any number of "+ n" and "- n".
+uint64_t accept_offset(struct parser *parser);
+
+// symbols.c
+
+void open_scope(struct parser *parser);
+void close_scope(struct parser *parser);
+void declare(struct parser *parser, struct symbol symbol);
+bool find_symbol(const struct parser *parser, struct token name, struct symbol *symbol);
+struct symbol expect_symbol(struct parser *parser);
+void use_label(struct parser *parser, struct token name, bool in_table, size_t index);
+
+// The constant part of a symbol's address. Notes that the function being defined uses it.
+uint64_t use_address(struct parser *parser, const struct symbol *symbol);
+
+// variables.c
+
+// Takes a declaration if one comes next, with its semicolon.
+bool accept_variables(struct parser *parser, bool is_extern);
+
+// Takes one formal parameter of parser->function.
+struct place expect_parameter(struct parser *parser);
+
+// operands.c
+
+struct operand {
+    enum { OPERAND_REGISTER, OPERAND_LITERAL, OPERAND_ADDRESS, OPERAND_SINK, OPERAND_LABEL } kind;
+    struct token token;
+    enum type type;   // Of the register or literal.
+    enum space space; // Of the variable whose address it is.
+    bool is_computed; // A register with "!" or an offset, or a special one: not a destination.
+    uint32_t slot;
+    uint64_t constant;
+};
+struct operand expect_operand(struct parser *parser);
+
+// Checks that the operand can be read as, or can take, a value of the type.
+void check_source(struct parser *parser, struct operand *operand, enum type type);
+void check_destination(struct parser *parser, struct operand *operand, enum type type);
+
+// forms.c
+
+// Refuses an unknown instruction before its operands, which may have a syntax of their own.
+void require_known_mnemonic(struct parser *parser, struct token mnemonic);
+
+// Finds the form of `mnemonic` and fills in its modifiers. `shape` has a letter for each operand
+// as written: 'm' in brackets, 'v' in braces, or else 's'.
+const struct form *match_form(struct parser *parser, struct token mnemonic, const char *shape,
+                              struct instruction *in);
+
+// decode.c
+
+// Appends to the function being defined.
+void emit(struct parser *parser, struct instruction in);
+void expect_instruction(struct parser *parser, struct token mnemonic);
+
+// body.c
+
+void expect_body(struct parser *parser);
