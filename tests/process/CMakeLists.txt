@@ -29,3 +29,5 @@ endforeach()
 # which the cases of life.c would count.
 heddle_sanitized_test(process asan SOURCES process.c fork.c life.c FAMILIES clang)
 heddle_sanitized_test(process tsan SOURCES process.c fork.c FAMILIES clang)
+
+add_test(NAME process.named_cases COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/named-cases)
