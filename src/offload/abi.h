@@ -56,7 +56,7 @@ struct binary_descriptor {
 // Maps nothing: `base` and `size` are those of a pointer to attach to the storage at `begin`.
 #define ITEM_ATTACH UINT64_C(0x4000)
 #define ITEM_NULL_IF_ABSENT UINT64_C(0x8000)
-// `begin` points at `size` records of struct strided_dimension.
+// `begin` points at records of struct strided_dimension.
 #define ITEM_STRIDED UINT64_C(0x100000000000)
 #define ITEM_MEMBER UINT64_C(0xffff000000000000) // The place of the structure that holds the item.
 

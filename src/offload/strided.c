@@ -1,10 +1,29 @@
+// clang-22 leaves three things out of a section's description, which are worked out here: its rank,
+// the steps of its outer dimensions, and the place of an array within its structure.
 #include "offload/strided.h"
 
-// clang-22 gives each dimension's lower bound as an index, and its stride in bytes times the step,
-// but not the step. In the last dimension the size of an element settles it. In the others, the
-// step is taken as the smallest with which the section fits into its mapping, and that is nearly
-// always 1.
-enum { MAX_INFERRED_STEP = 1024 };
+enum { MAX_RANK = 32, MAX_INFERRED_STEP = 1024 };
+
+// The item's size counts the records if the last length is a constant. Otherwise it is that length
+// in bytes.
+static bool has_rank(const struct item *item, size_t rank) {
+    const struct strided_dimension *end = (const struct strided_dimension *)item->begin + rank;
+    return end->first == 0 && end->count == 1 &&
+           (item->size == rank + 1 || item->size == end[-1].count * end->stride);
+}
+
+// Returns 0 if the description makes no sense. In a[i:1][0:1][0:n] with whole rows, the middle
+// dimension looks like the end too, and the true end follows the rows.
+static size_t find_rank(const struct item *item) {
+    const struct strided_dimension *dimensions = (const void *)item->begin;
+    for (size_t rank = 1; rank <= MAX_RANK; rank++) {
+        if (!has_rank(item, rank)) continue;
+        bool may_go_on = item->size == dimensions[rank].stride &&
+                         dimensions[rank - 1].stride > dimensions[rank].stride;
+        return may_go_on && has_rank(item, rank + 2) ? rank + 2 : rank;
+    }
+    return 0;
+}
 
 static size_t extent_of(const struct strided_dimension *dimensions, size_t rank, size_t element) {
     size_t extent = element;
@@ -12,7 +31,8 @@ static size_t extent_of(const struct strided_dimension *dimensions, size_t rank,
     return extent;
 }
 
-// The bytes from one index to the next, given the room that the rest of the section leaves.
+// A lower bound is an index, whereas a stride is in bytes times the step. So the bytes from one
+// index to the next are found with the smallest step that fits the room which the rest leaves.
 static size_t infer_unit(const struct strided_dimension *dimension, size_t smallest, size_t element,
                          size_t room) {
     for (size_t step = 1; step <= MAX_INFERRED_STEP && dimension->stride / step >= smallest; step++)
@@ -42,14 +62,27 @@ static char *find_start(const struct item *item, size_t rank, size_t element,
     return base + offset;
 }
 
-bool section_decode(struct section *section, const struct item *item, const struct table *table) {
+// The base of a member is its structure's. But the item for the structure, which comes first,
+// begins where its lowest member does, and that settles it for a member that is alone.
+static bool is_only_member(const struct item *item, const item_list *items) {
+    return item > items->at && !(item[-1].type & ITEM_MEMBER) &&
+           (item + 1 == items->at + items->count || !(item[1].type & ITEM_MEMBER));
+}
+
+const char *section_decode(struct section *section, const struct item *item, const item_list *items,
+                           const struct table *table) {
     const struct strided_dimension *dimensions = (const void *)item->begin;
-    size_t rank = item->size - 1, element = dimensions[rank].stride;
+    size_t rank = find_rank(item), element = dimensions[rank].stride;
+    if (rank == 0 || element == 0) return "clang's description of it cannot be read";
+    *section = (struct section){.dimensions = dimensions};
     for (size_t i = 0; i < rank; i++)
-        if ((int64_t)dimensions[i].count <= 0) return false;
-    if (rank == 0 || element == 0) return false;
-    section->dimensions = dimensions;
-    section->start = find_start(item, rank, element, table);
+        if ((int64_t)dimensions[i].count <= 0) return NULL;
+    if (!(item->type & ITEM_MEMBER))
+        section->start = find_start(item, rank, element, table);
+    else if (is_only_member(item, items))
+        section->start = item[-1].begin;
+    else
+        return "clang does not say where it lies in its structure; give it a directive of its own";
     section->extent = extent_of(dimensions, rank, element);
 
     struct plane plane = {section->start, element, 1, 0};
@@ -66,7 +99,7 @@ bool section_decode(struct section *section, const struct item *item, const stru
     section->outer_rank = rank;
     section->planes = 1;
     for (size_t i = 0; i < rank; i++) section->planes *= dimensions[i].count;
-    return true;
+    return NULL;
 }
 
 struct plane section_plane(const struct section *section, size_t index) {

@@ -5,8 +5,8 @@
 static int constructions;
 
 struct Numbered {
-    int number, where;
-    Numbered() : number(++constructions), where(omp_get_device_num()) {}
+    int number, on_host;
+    Numbered() : number(++constructions), on_host(omp_is_initial_device()) {}
 };
 
 Numbered usual;
@@ -14,8 +14,8 @@ Numbered early __attribute__((init_priority(200)));
 #pragma omp end declare target
 
 TEST(constructors_run_on_the_device_in_order_of_priority) {
-    CHECK_EQ(usual.where, omp_get_initial_device());
-    CHECK_EQ(on_device(&usual.where), 0);
+    CHECK_EQ(usual.on_host, 1);
+    CHECK_EQ(on_device(&usual.on_host), 0);
     CHECK_EQ(on_device(&early.number), 1);
     CHECK_EQ(on_device(&usual.number), 2);
 }

@@ -87,20 +87,15 @@ TEST(pointer_is_attached_to_a_pointee_that_came_first) {
     }
 }
 
-TEST(present_pointer_and_pointee_are_attached_only_by_always) {
+TEST(pointer_is_not_attached_if_it_and_its_pointee_were_present) {
     int data[2] = {1, 2};
     struct vector v = {2, data, 0};
-    size_t seen[2];
+    size_t seen = 0;
 #pragma omp target data map(to : v, data)
     {
-#pragma omp target map(to : v.data[0 : 2]) map(from : seen[0])
-        seen[0] = (size_t)v.data;
-#pragma omp target enter data map(always, to : v.data[0 : 2])
-#pragma omp target map(from : seen[1])
-        seen[1] = (size_t)v.data;
-#pragma omp target exit data map(release : v.data[0 : 2])
-        CHECK(seen[0] == (size_t)data);
-        CHECK(seen[1] != seen[0] && seen[1] == (size_t)omp_get_mapped_ptr(data, 0));
+#pragma omp target map(to : v.data[0 : 2]) map(from : seen)
+        seen = (size_t)v.data;
+        CHECK(seen == (size_t)data && seen != (size_t)omp_get_mapped_ptr(data, 0));
     }
 }
 

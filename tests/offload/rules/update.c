@@ -45,20 +45,9 @@ static bool selects(struct range range, int index) {
     return distance >= 0 && distance % range.step == 0 && distance / range.step < range.count;
 }
 
-// Updates a section in each direction, and checks that just its cells have crossed.
-static void check_section(struct range p, struct range r, struct range c) {
-    int *cells = &cube[0][0][0], sent[CELLS];
-    memset(cube, 0, sizeof cube);
-#pragma omp target data map(to : cube)
-    {
-        fill_from(1, cells, CELLS);
-        // clang-format off
-#pragma omp target update to(cube[p.first:p.count:p.step][r.first:r.count:r.step][c.first:c.count:c.step])
-        omp_target_memcpy(sent, omp_get_mapped_ptr(cube, 0), sizeof cube, 0, 0, omp_get_initial_device(), 0);
-        fill_from(-CELLS, cells, CELLS);
-#pragma omp target update from(cube[p.first:p.count:p.step][r.first:r.count:r.step][c.first:c.count:c.step])
-        // clang-format on
-    }
+// Checks that just the section's cells have crossed, first to the device and then back.
+static void check_crossed(const int *sent, struct range p, struct range r, struct range c) {
+    const int *cells = &cube[0][0][0];
     for (int i = 0; i < CELLS; i++) {
         bool selected = selects(p, i / (ROWS * COLUMNS)) && selects(r, i / COLUMNS % ROWS) &&
                         selects(c, i % COLUMNS);
@@ -67,29 +56,66 @@ static void check_section(struct range p, struct range r, struct range c) {
     }
 }
 
+#define PRAGMA(...) PRAGMA_TEXT(__VA_ARGS__)
+#define PRAGMA_TEXT(...) _Pragma(#__VA_ARGS__)
+#define SECTION(first, count, step) [first:count:step]
+#define RANGE(...) ((struct range){__VA_ARGS__})
+
+// Each argument is (first, count, step).
+#define CHECK_SECTION(p, r, c)                                                                     \
+    do {                                                                                           \
+        int sent[CELLS];                                                                           \
+        memset(cube, 0, sizeof cube);                                                              \
+        PRAGMA(omp target data map(to : cube)) {                                                   \
+            fill_from(1, &cube[0][0][0], CELLS);                                                   \
+            PRAGMA(omp target update to(cube SECTION p SECTION r SECTION c))                       \
+            omp_target_memcpy(sent, omp_get_mapped_ptr(cube, 0), sizeof cube, 0, 0,                \
+                              omp_get_initial_device(), 0);                                        \
+            fill_from(-CELLS, &cube[0][0][0], CELLS);                                              \
+            PRAGMA(omp target update from(cube SECTION p SECTION r SECTION c))                     \
+        }                                                                                          \
+        check_crossed(sent, RANGE p, RANGE r, RANGE c);                                            \
+    } while (0)
+
 TEST(strided_update_of_an_interior) {
-    check_section((struct range){1, 2, 1}, (struct range){1, 4, 1}, (struct range){1, 6, 1});
+    CHECK_SECTION((1, 2, 1), (1, 4, 1), (1, 6, 1));
 }
 
 TEST(strided_update_of_a_column) {
-    check_section((struct range){2, 1, 1}, (struct range){1, 4, 1}, (struct range){7, 1, 1});
+    CHECK_SECTION((2, 1, 1), (1, 4, 1), (7, 1, 1));
 }
 
 TEST(strided_update_with_steps_from_zero) {
-    check_section((struct range){0, 2, 2}, (struct range){0, 2, 3}, (struct range){0, 4, 2});
+    CHECK_SECTION((0, 2, 2), (0, 2, 3), (0, 4, 2));
 }
 
 TEST(strided_update_with_a_step_and_an_offset_in_the_last_dimension) {
-    check_section((struct range){0, 4, 1}, (struct range){2, 3, 1}, (struct range){1, 3, 3});
+    CHECK_SECTION((0, 4, 1), (2, 3, 1), (1, 3, 3));
 }
 
 TEST(strided_update_of_the_odd_planes_and_rows) {
-    check_section((struct range){1, 2, 2}, (struct range){0, 6, 1}, (struct range){0, 8, 1});
-    check_section((struct range){0, 4, 1}, (struct range){1, 3, 2}, (struct range){0, 8, 1});
+    CHECK_SECTION((1, 2, 2), (0, 6, 1), (0, 8, 1));
+    CHECK_SECTION((0, 4, 1), (1, 3, 2), (0, 8, 1));
 }
 
-TEST(strided_update_of_nothing) {
-    check_section((struct range){0, 2, 1}, (struct range){0, 0, 1}, (struct range){0, 4, 2});
+TEST(strided_update_with_lengths_known_at_run_time) {
+    for (int length = 0; length <= 4; length++) {
+        CHECK_SECTION((1, 2, 1), (0, 1, 1), (0, length, 2));
+        CHECK_SECTION((0, length, 1), (0, 2, 2), (1, 2, 1));
+        CHECK_SECTION((2, 1, 1), (0, 1, 2), (0, 2 * length, 1));
+    }
+}
+
+TEST(strided_update_of_a_member) {
+    struct {
+        int before, a[8];
+    } s = {0};
+#pragma omp target data map(to : s)
+    {
+        fill_from(1, s.a, 8);
+#pragma omp target update to(s.a[1 : 3 : 3])
+        for (int i = 0; i < 8; i++) CHECK_EQ(on_device(&s.a[i]), i % 3 == 1 ? i + 1 : 0);
+    }
 }
 
 TEST(strided_update_through_a_pointer) {
