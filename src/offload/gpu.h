@@ -113,7 +113,7 @@ bool gpu_module_run(const struct gpu *gpu, gpu_stream stream, gpu_module module,
 struct gpu_kernel {
     CUfunction function;
     int max_block_size; // As its registers and its launch bounds allow.
-    int max_dynamic_shared_size;
+    int usual_dynamic_shared_size, max_dynamic_shared_size;
 };
 
 struct gpu_grid {
@@ -123,6 +123,9 @@ struct gpu_grid {
 
 bool gpu_kernel_find(const struct gpu *gpu, gpu_module module, const char *name,
                      struct gpu_kernel *kernel);
+
+// Lets launches ask for this much dynamic shared memory.
+bool gpu_kernel_allow_shared(const struct gpu *gpu, const struct gpu_kernel *kernel, size_t size);
 
 // How many blocks the whole GPU can hold at once.
 bool gpu_kernel_occupancy(const struct gpu *gpu, const struct gpu_kernel *kernel,

@@ -107,11 +107,9 @@ static bool mark_time(const struct operation *operation, int which) {
 void launch_kernel(struct operation *operation, struct kernel *kernel,
                    const struct kernel_arguments *arguments) {
     struct device *device = operation->device;
-    if (arguments->dynamic_shared_size > (unsigned)kernel->code.max_dynamic_shared_size)
-        fatal(
-            "the target region%s asks for %u bytes of dynamic shared memory, and device %d has %d",
-            describe_place(&operation->origin).text, arguments->dynamic_shared_size, device->number,
-            kernel->code.max_dynamic_shared_size);
+    if (arguments->dynamic_shared_size > 0 &&
+        !gpu_kernel_allow_shared(&device->gpu, &kernel->code, arguments->dynamic_shared_size))
+        operation_fail(operation, "launch a kernel");
     struct geometry geometry;
     if (!geometry_choose(&geometry, device, kernel, arguments))
         operation_fail(operation, "size a kernel");

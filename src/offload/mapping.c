@@ -313,8 +313,11 @@ static void update_plane(struct operation *operation, const struct item *item, s
 
 static void update_strided(struct operation *operation, struct item *item) {
     struct section section;
-    const char *problem = section_decode(&section, item, &operation->items, &operation->device->table);
-    if (problem) fatal("cannot update a strided section%s: %s", describe_place(&operation->origin).text, problem);
+    const char *problem =
+        section_decode(&section, item, &operation->items, &operation->device->table);
+    if (problem)
+        fatal("cannot update a strided section%s: %s", describe_place(&operation->origin).text,
+              problem);
     if (section.planes == 0) return;
     item->begin = section.start;
     item->size = section.extent;

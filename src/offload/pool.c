@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_BLOCK = 512, STEP_BITS = 3 };
+// Up to the largest block, a class wastes no more than the driver's own 2 MB pages do.
+enum { SMALLEST_BLOCK = 512, LARGEST_BLOCK = 32 << 20, STEP_BITS = 3 };
 
 struct size_class {
     size_t index, size;
@@ -18,7 +19,7 @@ static struct size_class class_of(size_t size) {
 }
 
 static bool is_pooled(const struct pool *pool, size_t size) {
-    return size <= min_u64(pool->capacity, pool->gpu->memory_size);
+    return size <= min_u64(pool->capacity, LARGEST_BLOCK);
 }
 
 static char *take_unused(struct pool *pool, struct size_class class) {

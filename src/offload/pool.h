@@ -1,5 +1,5 @@
-// Device memory. Freed blocks are kept for reuse, since the driver takes tens of microseconds to
-// allocate, and waits for the whole device to free.
+// Device memory. Small freed blocks are kept for reuse, since the driver takes tens of microseconds
+// to allocate, and waits for the whole device to free.
 #pragma once
 
 #include <pthread.h>
@@ -7,11 +7,11 @@
 #include "offload/gpu.h"
 #include "offload/vector.h"
 
-enum { POOL_CLASSES = 8 * 64 };
+enum { POOL_CLASSES = 8 * 24 }; // Eight for each power of two up to the largest block.
 
 struct pool {
     const struct gpu *gpu;
-    size_t capacity;      // Bytes that may lie unused. Larger blocks than that are not rounded up.
+    size_t capacity;      // Bytes that may lie unused.
     pthread_mutex_t lock; // Guards the rest; never held across a call to the driver.
     size_t unused_size;
     VECTOR(char *) unused[POOL_CLASSES];

@@ -26,6 +26,7 @@ static void *allocate(int number, enum driver_memory kind, size_t size, const vo
 }
 
 static void release(int number, enum driver_memory kind, void *address, const void *caller) {
+    if (number >= devices_count()) return; // In the child of a fork.
     struct device *device = device_at(number);
     pthread_mutex_lock(&device->lock);
     struct mapping *record = table_find(&device->allocations, address, 1);

@@ -17,6 +17,8 @@ struct section {
     size_t outer_rank; // The dimensions that lie outside a plane.
 };
 
-// `item` is one of `items`. Returns why it cannot be decoded, or NULL. An empty section has no planes.
-const char *section_decode(struct section *section, const struct item *item, const item_list *items, const struct table *table);
+// `item` is one of `items`. Returns why it cannot be decoded, or NULL. An empty section has no
+// planes.
+const char *section_decode(struct section *section, const struct item *item, const item_list *items,
+                           const struct table *table);
 struct plane section_plane(const struct section *section, size_t index);

@@ -47,11 +47,20 @@ bool gpu_kernel_find(const struct gpu *gpu, gpu_module module, const char *name,
         !CALL(cuFuncGetAttribute, &static_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
               kernel->function))
         return false;
-    // This only lifts the limit on what a launch may ask for.
+    kernel->usual_dynamic_shared_size = gpu->shared_size - static_size;
     kernel->max_dynamic_shared_size =
         (int)max_u64(gpu->max_shared_size, gpu->shared_size) - static_size;
-    return gpu->max_shared_size <= gpu->shared_size ||
-           CALL(cuFuncSetAttribute, kernel->function,
+    return true;
+}
+
+bool gpu_kernel_allow_shared(const struct gpu *gpu, const struct gpu_kernel *kernel, size_t size) {
+    if (size <= (size_t)kernel->usual_dynamic_shared_size) return true;
+    if (size > (size_t)kernel->max_dynamic_shared_size)
+        return cuda_refuse("it asks for %zu bytes of dynamic shared memory, and can have %d", size,
+                           kernel->max_dynamic_shared_size);
+    // Always to the most, so that threads which ask for different sizes cannot undo each other.
+    IN_CONTEXT(gpu);
+    return CALL(cuFuncSetAttribute, kernel->function,
                 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel->max_dynamic_shared_size);
 }
 

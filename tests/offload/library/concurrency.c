@@ -47,7 +47,8 @@ TEST(threads_attach_pointers_in_one_structure) {
 TEST(concurrent_reductions_have_buffers_of_their_own) {
     long sums[THREADS] = {0};
     for (int k = 0; k < THREADS; k++) {
-#pragma omp target teams distribute parallel for nowait num_teams(4) thread_limit(32) reduction(+ : sums[k])
+#pragma omp target teams distribute parallel for nowait num_teams(4) thread_limit(32)              \
+    reduction(+ : sums[k])
         for (int i = 0; i < 256; i++) sums[k] += k + 1;
     }
 #pragma omp taskwait
@@ -72,9 +73,11 @@ TEST(many_mappings_are_found_and_removed) {
 static void check_thread_goes_on(void) {
     int *gate = omp_alloc(sizeof *gate, llvm_omp_target_host_mem_alloc), x = 1, after = 0;
     *gate = 0;
-#pragma omp target parallel num_threads(1) nowait is_device_ptr(gate) map(tofrom : x) depend(out : x)
+#pragma omp target parallel num_threads(1) nowait is_device_ptr(gate) map(tofrom : x)              \
+    depend(out : x)
     {
-        while (!__atomic_load_n(gate, __ATOMIC_RELAXED)) {}
+        while (!__atomic_load_n(gate, __ATOMIC_RELAXED)) {
+        }
         x++;
     }
 #pragma omp task depend(in : x) shared(x, after)

@@ -29,7 +29,7 @@ TEST(reduction_buffer_serves_launches_of_changing_sizes) {
     for (int i = 0; i < 5; i++) CHECK(shape_of_loop(counts[i]).teams > 0);
 }
 
-PROCESS_TEST(settings_limit_teams_and_threads, "OMP_NUM_TEAMS_DEV=3", "OMP_TEAMS_THREAD_LIMIT_ALL=20") {
+PROCESS_TEST(settings_limit_teams_and_threads, "OMP_NUM_TEAMS_DEV=3", "OMP_TEAMS_THREAD_LIMIT=20") {
     struct shape shape = shape_of_loop(1000);
     CHECK(shape.teams == 3 && shape.threads == 20);
 }

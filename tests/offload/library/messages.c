@@ -7,7 +7,8 @@ static int numbers[8];
 
 SCENARIO(maps_absent_storage_as_present) {
 #pragma omp target data map(present, to : numbers[2 : 3])
-    {}
+    {
+    }
 }
 
 SCENARIO(updates_absent_storage_as_present) {
@@ -28,7 +29,8 @@ TEST(present_modifier_names_the_variable_and_the_line) {
 SCENARIO(extends_a_mapping) {
 #pragma omp target data map(to : numbers[0 : 4])
 #pragma omp target data map(to : numbers[2 : 4])
-    {}
+    {
+    }
 }
 
 static void map_length(long length) {
@@ -120,7 +122,8 @@ SCENARIO(is_traced) {
     struct node nodes[3] = {{&numbers[0]}, {&numbers[1]}, {&numbers[2]}};
     int sum = 0;
 #pragma omp target data map(to : numbers)
-#pragma omp target teams distribute parallel for num_teams(2) thread_limit(4) map(to : nodes) map(from : sum)
+#pragma omp target teams distribute parallel for num_teams(2) thread_limit(4) map(to : nodes)      \
+    map(from : sum)
     for (int i = 0; i < 1; i++) sum = *nodes[2].data;
 }
 

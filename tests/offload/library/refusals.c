@@ -2,12 +2,13 @@
 #include <elf.h>
 #include <string.h>
 
-#include "../../../src/offload/abi.h"
 #include "offload.h"
+#include "offload/abi.h"
 
 void __tgt_register_lib(const struct binary_descriptor *binary);
 int __tgt_target_kernel(const struct source_location *location, int64_t device, int32_t teams,
-                        int32_t threads, const void *region, const struct kernel_arguments *arguments);
+                        int32_t threads, const void *region,
+                        const struct kernel_arguments *arguments);
 
 #define PTX(target) ".version 8.0\n.target " target "\n.address_size 64\n"
 
@@ -20,7 +21,8 @@ static struct image_descriptor images[3];
 static struct binary_descriptor binary = {0, images, entries, entries + 2};
 
 static void add_bytes(const void *bytes, size_t size) {
-    images[binary.image_count++] = (struct image_descriptor){.start = bytes, .end = (const char *)bytes + size};
+    images[binary.image_count++] =
+        (struct image_descriptor){.start = bytes, .end = (const char *)bytes + size};
 }
 
 static void add_text(const char *text) { add_bytes(text, strlen(text)); }

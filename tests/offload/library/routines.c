@@ -25,7 +25,8 @@ TEST(each_device_knows_its_number_and_has_its_own_uid) {
         CHECK(number == device && count == 2);
         CHECK_EQ(omp_get_device_from_uid(omp_get_uid_from_device(device)), device);
     }
-    CHECK_EQ(strlen(omp_get_uid_from_device(1)), strlen("GPU-01234567-0123-0123-0123-0123456789ab"));
+    CHECK_EQ(strlen(omp_get_uid_from_device(1)),
+             strlen("GPU-01234567-0123-0123-0123-0123456789ab"));
 }
 
 int per_device = 1;
@@ -70,12 +71,15 @@ TEST(memcpy_goes_every_way_with_offsets) {
 TEST(memcpy_rect_moves_a_block_between_shapes) {
     int in[3][4][5], out[2][3][4] = {0};
     fill_from(1, &in[0][0][0], 60);
-    const size_t volume[] = {2, 2, 3}, origin[] = {0, 0, 0}, inside[] = {1, 1, 2}, corner[] = {0, 1, 1};
+    const size_t volume[] = {2, 2, 3}, origin[] = {0, 0, 0}, inside[] = {1, 1, 2},
+                 corner[] = {0, 1, 1};
     const size_t large[] = {3, 4, 5}, small[] = {2, 3, 4}, size = sizeof(int);
     int *a = omp_target_alloc(sizeof out, 0), *b = omp_target_alloc(sizeof in, 1);
-    CHECK_EQ(omp_target_memcpy_rect(a, in, size, 3, volume, origin, inside, small, large, 0, HOST), 0);
+    CHECK_EQ(omp_target_memcpy_rect(a, in, size, 3, volume, origin, inside, small, large, 0, HOST),
+             0);
     CHECK_EQ(omp_target_memcpy_rect(b, a, size, 3, volume, inside, origin, large, small, 1, 0), 0);
-    CHECK_EQ(omp_target_memcpy_rect(out, b, size, 3, volume, corner, inside, small, large, HOST, 1), 0);
+    CHECK_EQ(omp_target_memcpy_rect(out, b, size, 3, volume, corner, inside, small, large, HOST, 1),
+             0);
     for (int i = 0; i < 2; i++)
         for (int j = 0; j < 3; j++)
             for (int k = 0; k < 4; k++)
@@ -147,7 +151,8 @@ SCENARIO(frees_twice_and_copies_from_nowhere) {
 }
 
 TEST(misused_routine_warns_and_the_program_goes_on) {
-    struct outcome outcome = RUN_SCENARIO(frees_twice_and_copies_from_nowhere, "HEDDLE_OFFLOAD_POOL=0");
+    struct outcome outcome =
+        RUN_SCENARIO(frees_twice_and_copies_from_nowhere, "HEDDLE_OFFLOAD_POOL=0");
     CHECK_CONTAINS(outcome.output, "is not freed: it is not an allocation on device 0");
     CHECK_CONTAINS(outcome.output, "cannot copy on device 0");
     CHECK_EQ(outcome.status, 0);

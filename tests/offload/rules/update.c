@@ -77,17 +77,11 @@ static void check_crossed(const int *sent, struct range p, struct range r, struc
         check_crossed(sent, RANGE p, RANGE r, RANGE c);                                            \
     } while (0)
 
-TEST(strided_update_of_an_interior) {
-    CHECK_SECTION((1, 2, 1), (1, 4, 1), (1, 6, 1));
-}
+TEST(strided_update_of_an_interior) { CHECK_SECTION((1, 2, 1), (1, 4, 1), (1, 6, 1)); }
 
-TEST(strided_update_of_a_column) {
-    CHECK_SECTION((2, 1, 1), (1, 4, 1), (7, 1, 1));
-}
+TEST(strided_update_of_a_column) { CHECK_SECTION((2, 1, 1), (1, 4, 1), (7, 1, 1)); }
 
-TEST(strided_update_with_steps_from_zero) {
-    CHECK_SECTION((0, 2, 2), (0, 2, 3), (0, 4, 2));
-}
+TEST(strided_update_with_steps_from_zero) { CHECK_SECTION((0, 2, 2), (0, 2, 3), (0, 4, 2)); }
 
 TEST(strided_update_with_a_step_and_an_offset_in_the_last_dimension) {
     CHECK_SECTION((0, 4, 1), (2, 3, 1), (1, 3, 3));
