@@ -146,7 +146,7 @@ TEST(thousands_of_nowait_regions_complete) {
 TEST(asynchronous_routines_follow_their_dependences) {
     int in[2] = {1, 2}, out[2] = {0}, host = omp_get_initial_device();
     int *block = omp_target_alloc(sizeof in, 0);
-    omp_depend_t order;
+    static omp_depend_t order; // Never destroyed: under 5.2, clang-22 takes no form of that clause.
 #pragma omp depobj(order) depend(inout : block)
     CHECK_EQ(omp_target_memcpy_async(block, in, sizeof in, 0, 0, 0, host, 1, &order), 0);
     CHECK(omp_target_memset_async(block, 0, sizeof(int), 0, 1, &order) == block);
@@ -154,7 +154,6 @@ TEST(asynchronous_routines_follow_their_dependences) {
     block[0] += 10 * block[1];
     CHECK_EQ(omp_target_memcpy_async(out, block, sizeof out, 0, 0, host, 0, 1, &order), 0);
 #pragma omp taskwait
-#pragma omp depobj(order) destroy
     CHECK(out[0] == 20 && out[1] == 2);
     omp_target_free(block, 0);
 }

@@ -73,7 +73,7 @@ static int last_of_dynamic_shared(int size) {
     int last = 0;
 #pragma omp target ompx_dyn_cgroup_mem(size) map(from : last)
     {
-        volatile char *block = llvm_omp_target_dynamic_shared_alloc();
+        volatile unsigned char *block = llvm_omp_target_dynamic_shared_alloc();
         block[size - 1] = 7;
         last = block[size - 1];
     }
