@@ -37,9 +37,12 @@ int gpu_count(void);
 bool gpu_describe(struct gpu *gpu, int index);
 bool gpu_start(struct gpu *gpu);
 bool gpu_stop(struct gpu *gpu);
-bool gpu_set_stack_size(const struct gpu *gpu, size_t size);
-bool gpu_set_heap_size(const struct gpu *gpu, size_t size);
 void gpu_describe_interop(const struct gpu *gpu, gpu_stream stream, struct interop *interop);
+
+// The size of each thread's stack, and of the heap that malloc has on the device.
+enum gpu_limit { LIMIT_STACK, LIMIT_HEAP };
+bool gpu_get_limit(const struct gpu *gpu, enum gpu_limit limit, size_t *size);
+bool gpu_set_limit(const struct gpu *gpu, enum gpu_limit limit, size_t size);
 
 // Memory. Releasing it may wait for all of the device's work.
 bool gpu_allocate(const struct gpu *gpu, enum driver_memory kind, size_t size, char **address);

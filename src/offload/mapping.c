@@ -134,7 +134,12 @@ static void attach(struct operation *operation, struct item *item) {
     struct mapping *holder = find(operation, item->base, size);
     if (!holder || !mapping_contains(holder, item->base, sizeof(void *))) return;
     if (is_explicit) item->mapping = find(operation, item->begin, 0);
-    if (!item->mapping && !operation->device->unified_memory) return;
+    if (!item->mapping && !operation->device->unified_memory) {
+        // Nothing else gives a mapper's pointer a value, such as the null of an empty container.
+        if (!is_explicit && holder->visit.created)
+            send_on_entry(operation, holder, item->base, size, item->name);
+        return;
+    }
 
     bool is_due = holder->visit.created || item->type & ITEM_ALWAYS ||
                   (item->mapping ? item->mapping->visit.created : is_explicit);

@@ -55,19 +55,24 @@ static bool run_structors(struct module *module, enum structors which) {
     return ran;
 }
 
-static void set_limit(const struct device *device, bool set(const struct gpu *, size_t),
-                      const char *setting, size_t chosen, size_t needed) {
-    // A limit that we chose ourselves may fail silently: the driver's default is often enough.
-    if (chosen == 0 && needed > 0) set(&device->gpu, needed);
-    if (chosen > 0 && device->modules.count == 1 && !set(&device->gpu, chosen))
+// Without a setting the limit is only ever raised, since the program may have set it through CUDA.
+// That may fail in silence: the driver's default is often enough.
+static void set_limit(const struct device *device, enum gpu_limit limit, const char *setting,
+                      size_t chosen, size_t needed) {
+    size_t current;
+    if (chosen == 0) {
+        if (gpu_get_limit(&device->gpu, limit, &current) && current < needed)
+            gpu_set_limit(&device->gpu, limit, needed);
+    } else if (device->modules.count == 1 && !gpu_set_limit(&device->gpu, limit, chosen)) {
         warn_user("%s is ignored on device %d: %s", setting, device->number, gpu_error());
+    }
 }
 
 // The heap's size cannot change once code that uses it has been loaded.
 static void set_limits(const struct device *device, struct image image) {
-    set_limit(device, gpu_set_stack_size, "HEDDLE_GPU_STACK_SIZE", device->settings.gpu_stack_size,
+    set_limit(device, LIMIT_STACK, "HEDDLE_GPU_STACK_SIZE", device->settings.gpu_stack_size,
               image_calls_functions(image) ? USUAL_STACK_SIZE : 0);
-    set_limit(device, gpu_set_heap_size, "HEDDLE_GPU_HEAP_SIZE", device->settings.gpu_heap_size,
+    set_limit(device, LIMIT_HEAP, "HEDDLE_GPU_HEAP_SIZE", device->settings.gpu_heap_size,
               image_allocates(image) ? min_u64(USUAL_HEAP_SIZE, device->gpu.memory_size / 16) : 0);
 }
 

@@ -135,14 +135,18 @@ bool gpu_start(struct gpu *gpu) {
 }
 bool gpu_stop(struct gpu *gpu) { return CALL(cuDevicePrimaryCtxRelease_v2, gpu->handle); }
 
-bool gpu_set_stack_size(const struct gpu *gpu, size_t size) {
-    IN_CONTEXT(gpu);
-    return CALL(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, size);
+static CUlimit cuda_limit(enum gpu_limit limit) {
+    return limit == LIMIT_STACK ? CU_LIMIT_STACK_SIZE : CU_LIMIT_MALLOC_HEAP_SIZE;
 }
 
-bool gpu_set_heap_size(const struct gpu *gpu, size_t size) {
+bool gpu_get_limit(const struct gpu *gpu, enum gpu_limit limit, size_t *size) {
     IN_CONTEXT(gpu);
-    return CALL(cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, size);
+    return CALL(cuCtxGetLimit, size, cuda_limit(limit));
+}
+
+bool gpu_set_limit(const struct gpu *gpu, enum gpu_limit limit, size_t size) {
+    IN_CONTEXT(gpu);
+    return CALL(cuCtxSetLimit, cuda_limit(limit), size);
 }
 
 // The numbers and names are those of OpenMP's Additional Definitions.

@@ -18,6 +18,7 @@
     X(cuDevicePrimaryCtxRelease_v2, CUdevice device)                                               \
     X(cuCtxGetCurrent, CUcontext *context)                                                         \
     X(cuCtxSetCurrent, CUcontext context)                                                          \
+    X(cuCtxGetLimit, size_t *value, CUlimit limit)                                                 \
     X(cuCtxSetLimit, CUlimit limit, size_t value)                                                  \
     X(cuModuleLoadDataEx, CUmodule *module, const void *image, unsigned option_count,              \
       CUjit_option *options, void **values)                                                        \
