@@ -208,7 +208,7 @@ HEDDLE_API_ void omp_display_env(int verbose);
 #define omp_initial_device (-1)
 #define omp_invalid_device (-2)
 #else
-enum { omp_initial_device = -1, omp_invalid_device = -4 };
+enum { omp_initial_device = -1, omp_invalid_device = -4, omp_default_device = -5 };
 #endif
 
 HEDDLE_API_ int omp_get_num_procs(void);
@@ -304,24 +304,24 @@ typedef enum omp_interop_rc_t {
 #ifdef __clang__
 typedef void *omp_interop_t;
 #define omp_interop_none ((omp_interop_t)0)
-#define HEDDLE_RETURN_CODE_ int
+typedef int omp_interop_code_;
 #else
 __extension__ typedef enum HEDDLE_HANDLE_(omp_interop_t) {
     omp_interop_none = 0,
     omp_interop_max_ = UINTPTR_MAX
 } omp_interop_t;
-#define HEDDLE_RETURN_CODE_ omp_interop_rc_t
+typedef omp_interop_rc_t omp_interop_code_;
 #endif
 
 HEDDLE_API_ int omp_get_num_interop_properties(omp_interop_t interop);
 HEDDLE_API_ omp_intptr_t omp_get_interop_int(omp_interop_t interop,
                                              omp_interop_property_t property_id,
-                                             HEDDLE_RETURN_CODE_ *ret_code HEDDLE_DEFAULT_(NULL));
+                                             omp_interop_code_ *ret_code HEDDLE_DEFAULT_(NULL));
 HEDDLE_API_ void *omp_get_interop_ptr(omp_interop_t interop, omp_interop_property_t property_id,
-                                      HEDDLE_RETURN_CODE_ *ret_code HEDDLE_DEFAULT_(NULL));
+                                      omp_interop_code_ *ret_code HEDDLE_DEFAULT_(NULL));
 HEDDLE_API_ const char *omp_get_interop_str(omp_interop_t interop,
                                             omp_interop_property_t property_id,
-                                            HEDDLE_RETURN_CODE_ *ret_code HEDDLE_DEFAULT_(NULL));
+                                            omp_interop_code_ *ret_code HEDDLE_DEFAULT_(NULL));
 HEDDLE_API_ const char *omp_get_interop_name(omp_interop_t interop,
                                              omp_interop_property_t property_id);
 HEDDLE_API_ const char *omp_get_interop_type_desc(omp_interop_t interop,
@@ -511,6 +511,5 @@ HEDDLE_API_ void kmp_free(void *ptr);
 #undef HEDDLE_CLANG_FORM_
 #undef HEDDLE_DEFAULT_
 #undef HEDDLE_HANDLE_
-#undef HEDDLE_RETURN_CODE_
 
 #endif
