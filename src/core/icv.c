@@ -1,0 +1,50 @@
+#include "core/icv.h"
+
+#include "base/alloc.h"
+#include "core/thread.h"
+
+struct icvs icvs_initial(void) {
+    unsigned levels = settings.num_threads_levels;
+    return (struct icvs){
+        .nested_threads = settings.num_threads + 1,
+        .nested_thread_levels = levels ? levels - 1 : 0,
+        .num_threads = levels ? settings.num_threads[0] : 0,
+        .thread_limit = settings.thread_limit ? settings.thread_limit : NO_THREAD_LIMIT,
+        .default_device = settings.default_device,
+        .schedule_chunk = settings.schedule_chunk,
+        .schedule = settings.schedule,
+        .schedule_monotonic = settings.schedule_monotonic,
+        .dynamic = settings.dynamic,
+        .max_active_levels = settings.max_active_levels,
+    };
+}
+
+// Descendants may still read the copy that the task made last, and it outlives them all.
+struct icvs *icvs_modify(struct thread *self) {
+    struct task *task = self->task;
+    struct task_extras *extras = task_extras(self, task);
+    if (!extras->icv_copies || task_outstanding(task)) {
+        struct icv_copy *copy = allocate_zeroed(1, sizeof *copy, "control variables");
+        *copy = (struct icv_copy){.icvs = *task->icvs, .older = extras->icv_copies};
+        extras->icv_copies = copy;
+        task->icvs = &copy->icvs;
+    }
+    return &extras->icv_copies->icvs;
+}
+
+unsigned default_team_size(void) {
+    static _Atomic unsigned known;
+    unsigned size = load_relaxed(&known);
+    if (unlikely(!size)) store_relaxed(&known, size = placement_default_team_size());
+    return size;
+}
+
+unsigned icv_num_threads(const struct thread *self) {
+    unsigned size = self->task->icvs->num_threads;
+    if (!size) size = self->member->team->group->default_size;
+    return size ? size : default_team_size();
+}
+
+enum bind_policy icv_bind(const struct thread *self) {
+    return settings.bind[min_u64(self->member->team->level, settings.bind_levels - 1)];
+}

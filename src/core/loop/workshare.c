@@ -1,0 +1,103 @@
+// Workshares lie in a chain of blocks, which grows as far as the fastest member runs ahead under
+// nowait. A member links the next block in before it leaves one, and the last to leave recycles it.
+#include "core/loop/workshare.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+enum { BLOCK_SLOTS = 16 };
+
+struct workshare_block {
+    struct workshare slots[BLOCK_SLOTS];
+    _Atomic(struct workshare_block *) next;
+    _Atomic unsigned leavers;
+};
+
+static void keep_spare(struct workshares *workshares, struct workshare_block *zeroed) {
+    free(exchange_acq_rel(&workshares->spare, zeroed));
+}
+
+static struct workshare_block *follow(struct workshares *workshares,
+                                      _Atomic(struct workshare_block *) *link) {
+    struct workshare_block *block = load_acquire(link);
+    if (block) return block;
+    struct workshare_block *fresh = exchange_acq_rel(&workshares->spare, NULL);
+    if (!fresh) fresh = allocate_lines(sizeof *fresh, "a worksharing construct");
+    chaos_point();
+    if (cas_acq_rel(link, &block, fresh)) return fresh;
+    keep_spare(workshares, fresh);
+    return block;
+}
+
+static NOINLINE void enter_next_block(struct member *member) {
+    struct workshares *workshares = &member->team->workshares;
+    struct workshare_block *old = member->cursor.block;
+    member->cursor.block = follow(workshares, old ? &old->next : &workshares->oldest);
+    member->cursor.slot = 0;
+    if (old && add_acq_rel(&old->leavers, 1) + 1 == member_team_size(member)) {
+        store_release(&workshares->oldest, member->cursor.block);
+        keep_spare(workshares, memset(old, 0, sizeof *old));
+    }
+}
+
+struct workshare *workshare_next(struct member *member) {
+    struct cursor *cursor = &member->cursor;
+    if (!cursor->block || cursor->slot == BLOCK_SLOTS) enter_next_block(member);
+    return &cursor->block->slots[cursor->slot++];
+}
+
+// From calloc, whose pages cost nothing until they are used.
+static struct scratch *scratch_create(size_t size, size_t alignment, unsigned users) {
+    alignment = max_u64(alignment, LINE_PAIR);
+    size_t total = min_u64(size, SIZE_MAX / 2) + sizeof(struct scratch) + alignment;
+    struct scratch *scratch = allocate_zeroed(1, total, "a worksharing construct");
+    char *after = (char *)(scratch + 1);
+    scratch->memory = after + (-(uintptr_t)after & (alignment - 1));
+    store_relaxed(&scratch->users, users);
+    return scratch;
+}
+
+struct scratch *scratch_acquire(struct member *member, size_t size, size_t alignment) {
+    struct workshares *workshares = &member->team->workshares;
+    struct workshare *share = workshare_next(member);
+    lock_acquire(&workshares->lock);
+    struct scratch *scratch = load_relaxed(&share->scratch);
+    if (!scratch) {
+        scratch = scratch_create(size, alignment, member_team_size(member));
+        scratch->next = workshares->scratches;
+        workshares->scratches = scratch;
+        store_relaxed(&share->scratch, scratch);
+    }
+    lock_release(&workshares->lock);
+    return scratch;
+}
+
+void scratch_release(struct member *member, struct scratch **held) {
+    struct scratch *scratch = *held;
+    if (!scratch) return;
+    *held = NULL;
+    if (sub_acq_rel(&scratch->users, 1) != 1) return;
+    struct workshares *workshares = &member->team->workshares;
+    lock_acquire(&workshares->lock);
+    struct scratch **link = &workshares->scratches;
+    while (*link != scratch) link = &(*link)->next;
+    *link = scratch->next;
+    lock_release(&workshares->lock);
+    free(scratch);
+}
+
+void workshares_clear(struct workshares *workshares) {
+    for (struct workshare_block *block = load_relaxed(&workshares->oldest), *next; block;
+         block = next) {
+        next = load_relaxed(&block->next);
+        free(block);
+    }
+    free(load_relaxed(&workshares->spare));
+    for (struct scratch *scratch = workshares->scratches, *next; scratch; scratch = next) {
+        next = scratch->next;
+        free(scratch);
+    }
+    *workshares = (struct workshares){0};
+}

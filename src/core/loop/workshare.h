@@ -1,0 +1,27 @@
+// State that the members of a team share for one construct.
+#pragma once
+
+#include "core/thread.h"
+
+// Zero at first. It is good until the member asks for another, or for scratch memory.
+struct workshare {
+    LINE_ALIGNED _Atomic uint64_t next; // The chunks that have been handed out.
+    _Atomic uint64_t turn;              // The iteration whose ordered region may run.
+    _Atomic(struct scratch *) scratch;
+};
+
+struct scratch {
+    void *memory; // Zeroed.
+    struct scratch *next;
+    _Atomic unsigned users;
+};
+
+// Every member makes the same calls in the same order, but none waits for another.
+struct workshare *workshare_next(struct member *member);
+struct scratch *scratch_acquire(struct member *member, size_t size, size_t alignment);
+
+// The last member to release it frees it. `*scratch` may be NULL, and is so afterwards.
+void scratch_release(struct member *member, struct scratch **scratch);
+
+// Between regions: frees everything, including what cancelled members left.
+void workshares_clear(struct workshares *workshares);

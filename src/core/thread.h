@@ -1,0 +1,87 @@
+// The runtime's state for one thread.
+#pragma once
+
+#include "core/team.h"
+
+enum pool_kind { POOL_TASK, TASK_SIZES = 4, POOL_NODE = TASK_SIZES, POOL_SMALL, POOL_KINDS };
+
+// The clauses of a parallel construct.
+struct parallel_clauses {
+    unsigned num_threads;           // 0 when not given.
+    enum bind_policy bind;          // BIND_FALSE when not given.
+    const unsigned *nested_threads; // The rest of a num_threads list. It lasts for the region.
+    unsigned nested_thread_levels;
+};
+
+// For a front end that passes clauses ahead of their construct.
+struct pending_clauses {
+    bool any;
+    struct parallel_clauses parallel;
+    int strict_severity; // 0 unless num_threads is strict.
+    const char *strict_message;
+    unsigned num_teams, thread_limit;
+};
+
+// Only its owner uses it, but for the pools.
+struct thread {
+    struct member *member; // In its innermost team.
+    struct task *task;
+    int32_t id; // Unique in the process.
+    int place;  // Where it is bound; -1 if it is not.
+    // Stacks of the teams that it has led, so that each depth of nesting meets its own again.
+    struct team *spare_teams, *spare_serial_teams;
+    struct patience patience;
+    struct pending_clauses pending;
+    void *tool_words[4]; // For src/tools.
+    struct pool pools[POOL_KINDS];
+};
+
+// A thread that has not used OpenMP has this, which looks like thread 0 of an initial team.
+extern struct thread no_thread;
+extern _Thread_local struct thread *current_thread;
+
+// For queries: the result may be no_thread, whose team and task must not be changed, and whose
+// task has no control variables.
+static inline struct thread *thread_peek(void) {
+    DROP_VECTOR_REGISTERS();
+    struct thread *self = current_thread;
+    DROP_VECTOR_REGISTERS("+r"(self));
+    return self;
+}
+
+// Starts the runtime if need be, and makes the caller an initial thread.
+struct thread *thread_adopt(void) __attribute__((cold));
+
+static inline struct thread *thread_current(void) {
+    struct thread *self = thread_peek();
+    return likely(self != &no_thread) ? self : thread_adopt();
+}
+
+// Gives a block back to its pool, whoever owns that.
+static inline void thread_release(struct thread *self, struct block *block) {
+    if (likely((uintptr_t)block->home - (uintptr_t)self->pools < sizeof self->pools)) {
+        pool_put(block);
+    } else {
+        pool_return(block);
+    }
+}
+
+// Makes `self` the calling thread's state.
+void thread_init(struct thread *self, int place);
+
+// Ends the workers of the thread's own teams; it is then no longer an OpenMP thread.
+void thread_finish(struct thread *self);
+
+// Once no other thread can be using its blocks.
+void thread_free_pools(struct thread *self);
+
+// Makes the one system call, if the place is not the present one.
+static inline void thread_move(struct thread *self, int place) {
+    if (unlikely(self->place != place)) placement_bind(self->place = place);
+}
+
+// The threads that the runtime knows.
+unsigned thread_count(void);
+
+// Workers go to sleep or, if `hard`, the caller's own end. Fails inside a region.
+bool thread_pause(struct thread *self, bool hard);

@@ -1,0 +1,100 @@
+// The events that the core reports to tools. With no tool, an event costs one predicted branch;
+// the hottest paths fold even that into a test that they make anyway.
+#pragma once
+
+#include "base/compiler.h"
+
+// A listener runs on the thread that the event happened on. After each name: `object`; `detail`.
+enum event {
+    EVENT_THREAD_BEGIN, // thread; whether it is a worker
+    EVENT_THREAD_END,   // thread
+    EVENT_FORKED,       // In the child of a fork.
+
+    // These pairs nest, in this order. In each of them the thread's seat is in the team, except
+    // in the first, where it is still, or again, in the enclosing one.
+    EVENT_REGION_BEGIN,        // team; the number of threads asked for
+    EVENT_REGION_END,          // team
+    EVENT_IMPLICIT_TASK_BEGIN, // task
+    EVENT_IMPLICIT_TASK_END,   // task
+
+    EVENT_WORK_BEGIN, // A uint64_t: the number of iterations or sections; enum work_kind
+    EVENT_WORK_END,   // none; enum work_kind
+    EVENT_CHUNK,      // A uint64_t[2]: the iterations [begin, end); enum work_kind
+    EVENT_MASKED_BEGIN,
+    EVENT_MASKED_END,
+
+    EVENT_SYNC_BEGIN, // none; enum sync_kind
+    EVENT_SYNC_END,   // none; enum sync_kind
+    EVENT_TASKGROUP_BEGIN,
+
+    EVENT_MUTEX_INIT,     // lock; enum mutex_kind
+    EVENT_MUTEX_DESTROY,  // lock; enum mutex_kind
+    EVENT_MUTEX_REQUEST,  // lock; enum mutex_kind
+    EVENT_MUTEX_ACQUIRED, // lock; enum mutex_kind
+    EVENT_MUTEX_RELEASE,  // lock; enum mutex_kind. Sent while it is still held.
+
+    EVENT_TASK_CREATE,      // task; whether it is undeferred
+    EVENT_TASK_DEPENDENCES, // dependence_list of the task just created, or of a taskwait
+    EVENT_TASK_BEGIN,       // task, now the current one; the task that the thread came from
+    EVENT_TASK_END,         // task, whose body has ended; the task that the thread goes back to
+    EVENT_TASK_FULFILL,     // task
+    EVENT_TASK_STEAL,       // task
+
+    EVENT_CANCEL_REQUEST,  // none; enum cancel_kind
+    EVENT_CANCEL_DETECTED, // none; enum cancel_kind
+    EVENT_DOACROSS_WAIT,   // A uint64_t for each loop of the nest; their number
+    EVENT_DOACROSS_POST,   // The same.
+    EVENT_FLUSH,
+};
+
+enum work_kind {
+    WORK_LOOP,
+    WORK_SECTIONS,
+    WORK_SINGLE_EXECUTOR,
+    WORK_SINGLE_OTHER,
+    WORK_DISTRIBUTE,
+    WORK_TASKLOOP,
+    WORK_SCOPE,
+};
+
+enum sync_kind {
+    SYNC_BARRIER, // Explicit or at the end of a construct: GCC does not say which.
+    SYNC_BARRIER_EXPLICIT,
+    SYNC_BARRIER_WORKSHARE,
+    SYNC_BARRIER_INTERNAL,
+    SYNC_BARRIER_JOIN,
+    SYNC_TASKWAIT,
+    SYNC_TASKGROUP,
+    SYNC_REDUCTION,
+};
+
+enum mutex_kind {
+    MUTEX_LOCK,
+    MUTEX_TEST_LOCK,
+    MUTEX_NEST_LOCK,
+    MUTEX_TEST_NEST_LOCK,
+    MUTEX_CRITICAL,
+    MUTEX_ATOMIC,
+    MUTEX_ORDERED,
+};
+
+// `caller` is where the program entered the runtime, or NULL.
+typedef void event_listener(enum event event, const void *caller, const void *object,
+                            uintptr_t detail);
+
+// Set during start-up, and constant after.
+extern bool hooks_on;
+
+// The tools define this. The core calls it once, on the first thread that uses OpenMP, before any
+// event and while other threads wait. That thread may already call OpenMP routines.
+void hooks_attach_tools(void);
+
+// Only hooks_attach_tools may call this.
+void hooks_listen(event_listener *listener);
+
+event_listener hooks_emit __attribute__((cold));
+
+#define EMIT(event, caller, object, detail)                                                        \
+    do {                                                                                           \
+        if (unlikely(hooks_on)) hooks_emit(event, caller, object, (uintptr_t)(detail));            \
+    } while (0)

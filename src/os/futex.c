@@ -1,0 +1,20 @@
+#include "os/futex.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static void futex(_Atomic uint32_t *word, int operation, uint32_t value, struct timespec *limit) {
+    int saved = errno;
+    syscall(SYS_futex, word, operation, value, limit, NULL, 0);
+    errno = saved;
+}
+
+void futex_wait(_Atomic uint32_t *word, uint32_t value, long limit_ns) {
+    struct timespec limit = {.tv_nsec = limit_ns};
+    futex(word, FUTEX_WAIT_PRIVATE, value, limit_ns ? &limit : NULL);
+}
+
+void futex_wake(_Atomic uint32_t *word) { futex(word, FUTEX_WAKE_PRIVATE, 1, NULL); }

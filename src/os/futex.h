@@ -1,0 +1,11 @@
+// Sleeping on a word. These keep errno, which belongs to the program.
+#pragma once
+
+#include <stdint.h>
+
+// Sleeps if `*word` is `value`, for at most `limit_ns` (under a second; 0 for no limit).
+// It may return early for any reason.
+void futex_wait(_Atomic uint32_t *word, uint32_t value, long limit_ns);
+
+// Wakes one thread. The word's memory may have been freed.
+void futex_wake(_Atomic uint32_t *word);
