@@ -4,10 +4,11 @@ endif()
 set(src ${PROJECT_SOURCE_DIR}/src)
 
 # The topology code by itself. hwloc is linked in to generate the machines.
-add_executable(topo-test EXCLUDE_FROM_ALL machines.c discovery.c settings.c properties.c
+add_executable(topo-test EXCLUDE_FROM_ALL machines.c discovery.c settings.c properties.c system.c
                ${src}/sync/shape.c)
 target_include_directories(topo-test PRIVATE ../host)
 target_link_libraries(topo-test PRIVATE check heddle_lower_layers hwloc)
+target_link_options(topo-test PRIVATE LINKER:--wrap=syscall,--wrap=sched_getaffinity)
 add_test(NAME topo.placement COMMAND topo-test)
 
 add_library(other-hwloc SHARED EXCLUDE_FROM_ALL other_hwloc.c)
@@ -16,7 +17,7 @@ set_target_properties(other-hwloc-in-disguise PROPERTIES OUTPUT_NAME hwloc SOVER
                       LIBRARY_OUTPUT_DIRECTORY disguise)
 add_dependencies(tests topo-test)
 
-heddle_openmp_program(topo-teams SOURCES binding.c shapes.c
+heddle_openmp_program(topo-teams SOURCES binding.c scheduling.c shapes.c
   DEPENDS other-hwloc other-hwloc-in-disguise
   LIBRARIES -rdynamic
   FLAGS "-DOTHER_HWLOC=\"$<TARGET_FILE:other-hwloc>\""

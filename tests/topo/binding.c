@@ -12,14 +12,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "binding.h"
 #include "check.h"
 
 static atomic_int bind_calls;
+void (*_Atomic instead_of_binding)(void);
 
 // Takes the place of the C library's function, for the runtime too.
 int sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *cpuset) {
     bind_calls++;
-    return (int)syscall(SYS_sched_setaffinity, pid, size, cpuset);
+    if (!instead_of_binding) return (int)syscall(SYS_sched_setaffinity, pid, size, cpuset);
+    instead_of_binding();
+    return 0;
 }
 
 static cpu_set_t own_cpus(void) {
