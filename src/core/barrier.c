@@ -109,11 +109,14 @@ enum reduction_duty reduction_begin(struct thread *self, void *data, combiner *c
     struct lock *lock = result_lock(member);
     if (lock && atomic && likely(!hooks_on)) return REDUCTION_ATOMIC;
     if (lock) lock_acquire(lock);
+    member->reducing = true;
     EMIT(EVENT_SYNC_BEGIN, caller, NULL, SYNC_REDUCTION);
     return REDUCTION_PLAIN;
 }
 
 void reduction_end(struct thread *self, const void *caller) {
+    if (!self->member->reducing) return;
+    self->member->reducing = false;
     struct lock *lock = result_lock(self->member);
     EMIT(EVENT_SYNC_END, caller, NULL, SYNC_REDUCTION);
     if (lock) lock_release(lock);

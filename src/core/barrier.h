@@ -23,4 +23,5 @@ enum reduction_duty {
 // `atomic` says that the caller has a cheap atomic form.
 enum reduction_duty reduction_begin(struct thread *self, void *data, combiner *combine, bool atomic,
                                     const void *caller);
+// It does nothing after the other duties.
 void reduction_end(struct thread *self, const void *caller);

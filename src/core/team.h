@@ -65,6 +65,7 @@ struct member {
     unsigned queue_floor, recursion_floor; // See task_should_run_now.
     struct placement placement;
     // Owner only.
+    bool reducing;            // Between REDUCTION_PLAIN and reduction_end.
     unsigned dependent_tasks; // That it has queued.
     struct cursor cursor;
     struct victims victims;

@@ -11,7 +11,9 @@
 
 static struct contention_group no_group = {.num_teams = 1};
 static struct team no_team = {.size = 1, .is_initial = true, .group = &no_group};
-static struct member no_member = {.seat.size = 1, .team = &no_team, .placement.place = -1};
+// The flag sends each task down the general path, which adopts the thread.
+static struct member no_member = {
+    .seat.size = 1, .team = &no_team, .placement.place = -1, .implicit.flags = TASK_WATCHED};
 struct thread no_thread = {.member = &no_member, .task = &no_member.implicit, .place = -1};
 
 _Thread_local struct thread *current_thread = &no_thread;

@@ -145,7 +145,8 @@ NOINLINE void task_await_descendants_slowly(struct thread *self) {
     wait_end(&wait);
 }
 
-NOINLINE void taskwait_slowly(struct thread *self, const void *caller) {
+NOINLINE void taskwait_slowly(const void *caller) {
+    struct thread *self = thread_current();
     struct task *task = self->task;
     EMIT(EVENT_SYNC_BEGIN, caller, NULL, SYNC_TASKWAIT);
     struct wait wait = wait_begin(&self->member->seat.waiter, SLEEP_SOME_TASKS);

@@ -64,12 +64,13 @@ static inline void task_await_descendants(struct thread *self) {
     if (unlikely(task_outstanding(self->task))) task_await_descendants_slowly(self);
 }
 
-void taskwait_slowly(struct thread *self, const void *caller);
+void taskwait_slowly(const void *caller);
 
+// These two accept no_thread.
 static inline void taskwait(struct thread *self, const void *caller) {
     if (task_incomplete_children(self->task) ||
         self->task->flags & (TASK_WATCHED | TASK_HAS_EXTRAS))
-        taskwait_slowly(self, caller);
+        taskwait_slowly(caller);
 }
 
 static inline void taskyield(struct thread *self) { task_run_available(self, self->task); }

@@ -1,0 +1,53 @@
+// GCC's loops: half-open, over `long` or `unsigned long long`. Both are handled as 64 bits that
+// wrap, and differ only in how the trip count is found.
+#pragma once
+
+#include "core/loop/loop.h"
+
+typedef unsigned long long gomp_ull;
+
+struct gomp_space {
+    uint64_t first, bound, step, trip_count;
+};
+
+static inline struct gomp_space gomp_space(bool empty, bool up, uint64_t first, uint64_t bound,
+                                           uint64_t step) {
+    uint64_t trips = empty ? 0
+                     : up  ? divide_up(bound - first, step)
+                           : divide_up(first - bound, -step);
+    return (struct gomp_space){first, bound, step, trips};
+}
+
+static inline struct gomp_space gomp_signed_space(long first, long bound, long step) {
+    return gomp_space(step > 0 ? first >= bound : first <= bound, step > 0, first, bound, step);
+}
+
+static inline struct gomp_space gomp_unsigned_space(bool up, gomp_ull first, gomp_ull bound,
+                                                    gomp_ull step) {
+    return gomp_space(up ? first >= bound : first <= bound, up, first, bound, step);
+}
+
+// How an entry point, or its schedule argument, names a schedule: a kind and these.
+enum {
+    GOMP_RUNTIME = 0,
+    GOMP_NONMONOTONIC_RUNTIME = 4, // The argument's name for it; `auto` never reaches the runtime.
+    GOMP_KIND_MASK = 0xff,
+    GOMP_ORDERED = 1 << 30, // Ours.
+};
+#define GOMP_MONOTONIC 0x80000000UL
+
+struct schedule gomp_schedule(const struct thread *self, unsigned long code, uint64_t chunk);
+
+static inline uint64_t gomp_signed_chunk(long chunk) { return chunk > 0 ? chunk : 0; }
+
+void gomp_loop_begin(struct member *member, const struct gomp_space *space,
+                     struct schedule schedule, const void *caller);
+bool gomp_loop_next(struct member *member, void *first, void *bound);
+
+// What GCC 9 added to the start of a construct: task reductions, and zeroed memory for scans and
+// conditional lastprivate. `*memory` holds a size and receives the address. Either may be NULL.
+void gomp_workshare_extras(struct thread *self, uintptr_t *reductions, void **memory,
+                           const void *caller);
+
+// Ends a loop or sections. Returns whether the region is cancelled.
+bool gomp_workshare_end(bool barrier, const void *caller);

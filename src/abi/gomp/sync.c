@@ -1,0 +1,75 @@
+// GCC's barrier, single, critical, atomic, ordered and cancellation constructs.
+#include "abi/export.h"
+#include "core/barrier.h"
+#include "core/cancel.h"
+#include "core/loop/ordered.h"
+#include "core/mutex.h"
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_barrier, void) {
+    team_barrier(thread_current(), SYNC_BARRIER, CALLER);
+}
+
+GNU_ENTRY("GOMP_4.0", bool, GOMP_barrier_cancel, void) {
+    return !team_barrier(thread_current(), SYNC_BARRIER, CALLER);
+}
+
+// No call marks the end of the construct.
+GNU_ENTRY("GOMP_1.0", bool, GOMP_single_start, void) {
+    return single_begin(thread_current()->member, CALLER);
+}
+
+// NULL tells the thread to run the construct.
+GNU_ENTRY("GOMP_1.0", void *, GOMP_single_copy_start, void) {
+    struct thread *self = thread_current();
+    return single_begin(self->member, CALLER) ? NULL : team_broadcast(self, NULL, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_single_copy_end, void *data) {
+    EMIT(EVENT_WORK_END, CALLER, NULL, WORK_SINGLE_EXECUTOR);
+    team_broadcast(thread_current(), data, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_critical_start, void) {
+    mutex_acquire(&unnamed_critical, MUTEX_CRITICAL, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_critical_end, void) {
+    mutex_release(&unnamed_critical, MUTEX_CRITICAL, CALLER);
+}
+
+// A name is a zeroed pointer in the program, which has room for the lock itself.
+GNU_ENTRY("GOMP_1.0", void, GOMP_critical_name_start, struct lock *name) {
+    mutex_acquire(name, MUTEX_CRITICAL, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_critical_name_end, struct lock *name) {
+    mutex_release(name, MUTEX_CRITICAL, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_atomic_start, void) {
+    mutex_acquire(&atomic_fallback, MUTEX_ATOMIC, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_atomic_end, void) {
+    mutex_release(&atomic_fallback, MUTEX_ATOMIC, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_ordered_start, void) {
+    ordered_enter(thread_current()->member, CALLER);
+}
+
+GNU_ENTRY("GOMP_1.0", void, GOMP_ordered_end, void) {
+    ordered_leave(thread_current()->member, CALLER);
+}
+
+// GCC has a bit for each kind, in the core's order.
+static enum cancel_kind cancel_kind(int bit) { return __builtin_ctz(bit); }
+
+GNU_ENTRY("GOMP_4.0", bool, GOMP_cancellation_point, int which) {
+    return cancel_point(thread_current(), cancel_kind(which), CALLER);
+}
+
+GNU_ENTRY("GOMP_4.0", bool, GOMP_cancel, int which, bool condition) {
+    return (condition ? cancel_request : cancel_point)(thread_current(), cancel_kind(which),
+                                                       CALLER);
+}

@@ -1,0 +1,49 @@
+#include "abi/kmp/depend.h"
+
+#include "abi/kmp/task.h"
+#include "core/task/spawn.h"
+
+#define DEPENDENCE_PARAMETERS                                                                      \
+    int32_t count, const struct kmp_dependence *items, int32_t more_count,                         \
+        const struct kmp_dependence *more_items
+
+static struct dependence decode(const struct kmp_dependence *item) {
+    enum { OUT = 2, MUTEXINOUTSET = 4, INOUTSET = 8, ALL_MEMORY = 0x80 };
+    enum dependence_kind kind = item->flags & ALL_MEMORY      ? DEPEND_ALL_MEMORY
+                                : item->flags & OUT           ? DEPEND_OUT
+                                : item->flags & MUTEXINOUTSET ? DEPEND_MUTEXINOUTSET
+                                : item->flags & INOUTSET      ? DEPEND_INOUTSET
+                                                              : DEPEND_IN;
+    return (struct dependence){item->address, kind};
+}
+
+void kmp_decode_dependences(struct dependence_list *list, DEPENDENCE_PARAMETERS) {
+    dependence_list_init(list, (size_t)count + more_count);
+    for (int32_t i = 0; i < count; i++) list->items[i] = decode(&items[i]);
+    for (int32_t i = 0; i < more_count; i++) list->items[count + i] = decode(&more_items[i]);
+}
+
+LLVM_ENTRY(int32_t, __kmpc_omp_task_with_deps, KMP_CALL, struct kmp_task *task,
+           DEPENDENCE_PARAMETERS) {
+    struct dependence_list list;
+    kmp_decode_dependences(&list, count, items, more_count, more_items);
+    task_submit(thread_peek(), kmp_task_ready(task), &list, CALLER);
+    dependence_list_free(&list);
+    return 0;
+}
+
+static void await_dependences(DEPENDENCE_PARAMETERS, bool nowait, const void *caller) {
+    struct dependence_list list;
+    kmp_decode_dependences(&list, count, items, more_count, more_items);
+    taskwait_for(thread_current(), &list, nowait, caller);
+    dependence_list_free(&list);
+}
+
+// These also come before an undeferred task that has dependences.
+LLVM_ENTRY(void, __kmpc_omp_wait_deps, KMP_CALL, DEPENDENCE_PARAMETERS) {
+    await_dependences(count, items, more_count, more_items, false, CALLER);
+}
+
+LLVM_ENTRY(void, __kmpc_omp_taskwait_deps_51, KMP_CALL, DEPENDENCE_PARAMETERS, int32_t nowait) {
+    await_dependences(count, items, more_count, more_items, nowait, CALLER);
+}

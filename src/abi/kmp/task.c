@@ -1,0 +1,147 @@
+#include "abi/kmp/task.h"
+
+#include "core/cancel.h"
+#include "core/task/detach.h"
+#include "core/task/schedule.h"
+#include "core/task/spawn.h"
+
+enum {
+    KMP_TIED = 1 << 0,
+    KMP_FINAL = 1 << 1,
+    KMP_MERGED = 1 << 2,
+    KMP_DESTRUCTORS = 1 << 3,
+    KMP_PROXY = 1 << 4,
+    KMP_PRIORITY = 1 << 5,
+};
+
+static void run_plain(void *payload) {
+    struct kmp_task *task = payload;
+    task->routine(0, task);
+}
+
+// At each scheduling point an untied task submits itself and returns. It is called again from
+// here, so the stack does not grow.
+static void finish_parts(struct task *task) {
+    struct kmp_task *payload = task->payload;
+    while (task->flags & TASK_RESUMES) {
+        task->flags &= ~TASK_RESUMES;
+        payload->routine(0, payload);
+    }
+    if (task->flags & TASK_CLEANS_UP) payload->destructors(0, payload);
+}
+
+static void run_in_parts(void *payload) {
+    struct task *task = task_of_payload(payload);
+    if (task->flags & TASK_DETACHED || !task_is_cancelled(thread_peek()->member->team, task))
+        task->flags |= TASK_RESUMES;
+    finish_parts(task);
+}
+
+static ALWAYS_INLINE struct task *allocate(struct thread *self, task_body *body, unsigned flags,
+                                           size_t size, size_t shareds_size, kmp_routine *routine) {
+    size_t own_size = align_up(size, sizeof(void *));
+    struct task *task =
+        task_create(self, body, own_size + shareds_size, kmp_task_alignment(size), flags);
+    struct kmp_task *payload = task->payload;
+    payload->shareds = (char *)payload + own_size;
+    payload->routine = routine;
+    payload->part = 0;
+    // A taskloop clones the task, and finds its sizes here.
+    task->mark = (int64_t)(own_size + shareds_size);
+    return task;
+}
+
+static NOINLINE struct kmp_task *allocate_general(int32_t given, unsigned flags, size_t size,
+                                                  size_t shareds_size, kmp_routine *routine) {
+    struct thread *self = thread_current();
+    flags |= (given & KMP_TIED ? 0 : TASK_UNTIED) | (given & KMP_FINAL ? TASK_FINAL : 0) |
+             (given & KMP_MERGED ? TASK_MERGEABLE : 0) |
+             (given & KMP_DESTRUCTORS ? TASK_CLEANS_UP : 0);
+    task_body *body = flags & (TASK_UNTIED | TASK_CLEANS_UP) ? run_in_parts : run_plain;
+    struct task *task = allocate(self, body, flags, size, shareds_size, routine);
+    task->priority = (given & KMP_PRIORITY) != 0;
+    if (given & KMP_PROXY) task_detach(self, task);
+    return task->payload;
+}
+
+LLVM_ENTRY(struct kmp_task *, __kmpc_omp_task_alloc, KMP_CALL, int32_t flags, size_t size,
+           size_t shareds_size, kmp_routine *routine) {
+    struct thread *self = thread_peek();
+    // The usual task is tied, small, and needs only a header that is at hand.
+    if (unlikely(flags != KMP_TIED || size + shareds_size > CACHE_LINE || size % sizeof(void *) ||
+                 !self->pools[POOL_TASK].free))
+        return allocate_general(flags, 0, size, shareds_size, routine);
+    return allocate(self, run_plain, 0, size, shareds_size, routine)->payload;
+}
+
+// clang makes these untied, but their bodies have no parts.
+LLVM_ENTRY(struct kmp_task *, __kmpc_omp_target_task_alloc, KMP_CALL, int32_t flags, size_t size,
+           size_t shareds_size, kmp_routine *routine, UNUSED int64_t device) {
+    return allocate_general(flags, TASK_TARGET, size, shareds_size, routine);
+}
+
+LLVM_ENTRY(int32_t, __kmpc_omp_task, KMP_CALL, struct kmp_task *payload) {
+    struct thread *self = thread_peek();
+    if (unlikely(task_of_payload(payload) == self->task)) {
+        self->task->flags |= TASK_RESUMES;
+    } else {
+        task_submit(self, kmp_task_ready(payload), NULL, CALLER);
+    }
+    return 0;
+}
+EXPORT_LLVM(entry___kmpc_omp_task, __kmpc_omp_task_parts);
+
+LLVM_ENTRY(void, __kmpc_omp_task_begin_if0, KMP_CALL, struct kmp_task *payload) {
+    task_begin_undeferred(thread_peek(), task_of_payload(payload), CALLER);
+}
+
+LLVM_ENTRY(void, __kmpc_omp_task_complete_if0, KMP_CALL, struct kmp_task *payload) {
+    struct task *task = task_of_payload(payload);
+    finish_parts(task);
+    task_end_undeferred(thread_peek(), task);
+}
+
+LLVM_ENTRY(int32_t, __kmpc_omp_taskwait, KMP_CALL) {
+    taskwait(thread_peek(), CALLER);
+    return 0;
+}
+
+LLVM_ENTRY(int32_t, __kmpc_omp_taskyield, KMP_CALL, UNUSED int32_t end_part) {
+    taskyield(thread_peek());
+    return 0;
+}
+
+// The affinity clause is a hint. Tasks stay near their creator as it is.
+LLVM_ENTRY(int32_t, __kmpc_omp_reg_task_with_affinity, KMP_CALL, UNUSED struct kmp_task *task,
+           UNUSED int32_t count, UNUSED void *list) {
+    return 0;
+}
+
+LLVM_ENTRY(void *, __kmpc_task_allow_completion_event, KMP_CALL, struct kmp_task *payload) {
+    struct task *task = task_of_payload(payload);
+    task_detach(thread_peek(), task);
+    return task;
+}
+
+// A proxy task is a detached one that is named by its payload.
+LLVM_ENTRY(void, __kmpc_proxy_task_completed, UNUSED int32_t gtid, struct kmp_task *payload) {
+    task_fulfill(task_of_payload(payload), CALLER);
+}
+
+LLVM_ENTRY(void, __kmpc_proxy_task_completed_ooo, struct kmp_task *payload) {
+    task_fulfill(task_of_payload(payload), CALLER);
+}
+
+// For Heddle's offload library: inside a deferred target task, an event that the task's completion
+// waits for. Elsewhere NULL, and the caller must finish its work before it returns.
+PRIVATE_ENTRY(void *, heddle_task_hold, void) {
+    struct thread *self = thread_peek();
+    if ((self->task->flags & (TASK_TARGET | TASK_UNDEFERRED)) != TASK_TARGET) return NULL;
+    task_detach(self, self->task);
+    return self->task;
+}
+
+// LLVM's offload library asks these two whether it may leave a target task to be polled. Heddle
+// does not poll tasks, so that library waits for the device.
+LLVM_ENTRY(bool, __kmpc_omp_has_task_team, UNUSED int32_t gtid) { return false; }
+LLVM_ENTRY(void **, __kmpc_omp_get_target_async_handle_ptr, UNUSED int32_t gtid) { return NULL; }
