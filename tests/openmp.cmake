@@ -109,8 +109,9 @@ function(heddle_openmp_program name)
         list(APPEND libraries -lgfortran -lgomp)
       endif()
     endforeach()
+    # The output is a stamp, since Ninja refuses a file that has the name of a target.
     # RUNPATH, unlike the RPATH that conda's compilers write, gives way to LD_LIBRARY_PATH.
-    add_custom_command(OUTPUT ${output}.linked BYPRODUCTS ${output} DEPENDS ${objects} VERBATIM
+    add_custom_command(OUTPUT ${output}.linked DEPENDS ${objects} VERBATIM
       COMMAND ${linker} ${kind} ${flags} ${objects} ${libraries} -Wl,--enable-new-dtags -o ${output}
       COMMAND ${CMAKE_COMMAND} -E touch ${output}.linked
       COMMENT "Linking ${target}")
