@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #endif
 #define HEDDLE_API_ extern
-/* Names the form of a routine that reads clang's depend objects. */
+/* Names the form of a routine that has clang's depend objects or its omp_invalid_device. */
 #define HEDDLE_CLANG_FORM_(name) __asm__(name)
 #else
 #define HEDDLE_API_ extern __attribute__((__nothrow__))
@@ -218,7 +218,8 @@ HEDDLE_API_ int omp_get_num_devices(void);
 HEDDLE_API_ int omp_get_device_num(void);
 HEDDLE_API_ int omp_is_initial_device(void);
 HEDDLE_API_ int omp_get_initial_device(void);
-HEDDLE_API_ int omp_get_device_from_uid(const char *uid);
+HEDDLE_API_ int omp_get_device_from_uid(const char *uid)
+    HEDDLE_CLANG_FORM_("ompc_get_device_from_uid");
 HEDDLE_API_ const char *omp_get_uid_from_device(int device_num);
 
 /* clang compiles host and device code apart, so the answer is known; GCC folds the call itself. */

@@ -10,7 +10,7 @@ struct icvs icvs_initial(void) {
         .nested_thread_levels = levels ? levels - 1 : 0,
         .num_threads = levels ? settings.num_threads[0] : 0,
         .thread_limit = settings.thread_limit ? settings.thread_limit : NO_THREAD_LIMIT,
-        .default_device = settings.default_device,
+        .default_device = DEFAULT_DEVICE_UNSET,
         .schedule_chunk = settings.schedule_chunk,
         .schedule = settings.schedule,
         .schedule_monotonic = settings.schedule_monotonic,

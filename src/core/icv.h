@@ -8,6 +8,7 @@
 #include "config/settings.h"
 
 #define NO_THREAD_LIMIT ((unsigned)INT_MAX)
+#define DEFAULT_DEVICE_UNSET INT_MIN
 
 // Records are compared with memcmp, so there is no padding.
 struct icvs {
@@ -16,7 +17,7 @@ struct icvs {
     unsigned nested_thread_levels;
     unsigned num_threads; // 0 for the contention group's default.
     unsigned thread_limit;
-    int default_device;
+    int default_device; // Read it with device_default.
     int schedule_chunk; // 0 when not given.
     uint8_t schedule;   // An enum schedule_kind.
     bool schedule_monotonic;

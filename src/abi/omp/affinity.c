@@ -1,0 +1,69 @@
+// Place and affinity format routines.
+#include "abi/omp/routine.h"
+#include "core/affinity_format.h"
+#include "core/thread.h"
+#include "topo/places.h"
+
+#include <string.h>
+
+ROUTINE("OMP_4.5", int, omp_get_num_places, void) {
+    settings_load();
+    return (int)places_count();
+}
+
+ROUTINE("OMP_4.5", int, omp_get_place_num_procs, int place) {
+    settings_load();
+    return (int)place_num_cpus(place);
+}
+
+ROUTINE("OMP_4.5", void, omp_get_place_proc_ids, int place, int *ids) {
+    settings_load();
+    place_cpu_ids(place, ids);
+}
+
+static const struct placement *placement(void) { return &thread_current()->member->placement; }
+
+ROUTINE("OMP_4.5", int, omp_get_place_num, void) { return placement_place(placement()); }
+
+ROUTINE("OMP_4.5", int, omp_get_partition_num_places, void) {
+    return (int)partition_num_places(placement());
+}
+
+ROUTINE("OMP_4.5", void, omp_get_partition_place_nums, int *places) {
+    partition_place_nums(placement(), places);
+}
+
+static struct text_view view_of(const char *text) {
+    return (struct text_view){text, text ? strlen(text) : 0};
+}
+
+static size_t terminate(char *buffer, size_t size, size_t length) {
+    if (buffer && size > 0) buffer[min_u64(length, size - 1)] = '\0';
+    return length;
+}
+
+ROUTINE("OMP_5.0", void, omp_set_affinity_format, const char *format) {
+    affinity_set_format(view_of(format));
+}
+
+ROUTINE("OMP_5.0", size_t, omp_get_affinity_format, char *buffer, size_t size) {
+    return terminate(buffer, size, affinity_get_format(buffer, buffer ? size : 0));
+}
+
+ROUTINE("OMP_5.0", size_t, omp_capture_affinity, char *buffer, size_t size, const char *format) {
+    return terminate(buffer, size, affinity_capture(buffer, buffer ? size : 0, view_of(format)));
+}
+
+GNU_FORM("OMP_5.0", void, omp_display_affinity, const char *format) {
+    affinity_display(stderr, view_of(format));
+}
+
+LLVM_FORM(void, omp_display_affinity, const char *format) {
+    affinity_display(stdout, view_of(format));
+}
+
+// The names that LLVM's omp.h substitutes.
+EXPORT_LLVM(routine_omp_set_affinity_format, ompc_set_affinity_format);
+EXPORT_LLVM(routine_omp_get_affinity_format, ompc_get_affinity_format);
+EXPORT_LLVM(routine_omp_capture_affinity, ompc_capture_affinity);
+EXPORT_LLVM(llvm_omp_display_affinity, ompc_display_affinity);

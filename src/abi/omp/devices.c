@@ -1,0 +1,59 @@
+// Device information routines.
+#include "abi/omp/foreign.h"
+#include "abi/omp/routine.h"
+#include "core/thread.h"
+
+// The values of omp_invalid_device.
+enum { GNU_INVALID_DEVICE = -4, LLVM_INVALID_DEVICE = -2 };
+
+PRIVATE_ENTRY(void, heddle_offload_attach, const struct offload_provider *provider) {
+    device_attach(provider);
+}
+
+// The host's number is the number of other devices.
+GNU_FORM("OMP_4.0", int, omp_get_num_devices, void) { return device_count(); }
+GNU_FORM("OMP_4.5", int, omp_get_initial_device, void) { return device_count(); }
+GNU_FORM("OMP_5.0.2", int, omp_get_device_num, void) { return device_count(); }
+
+LLVM_FORM(int, omp_get_num_devices, void) {
+    RETURN_IF_FOREIGN(omp_get_num_devices);
+    return device_count();
+}
+EXPORT_AS(llvm_omp_get_num_devices, "omp_get_initial_device@VERSION");
+EXPORT_AS(llvm_omp_get_num_devices, "omp_get_device_num@VERSION");
+
+ROUTINE("OMP_4.0", int, omp_is_initial_device, void) { return true; }
+
+ROUTINE("OMP_4.0", void, omp_set_default_device, int device) {
+    if (device != DEVICE_NUMBER_DEFAULT) icvs_modify(thread_current())->default_device = device;
+}
+
+// An offload library gives its own reason for having no device 0.
+GNU_FORM("OMP_4.0", int, omp_get_default_device, void) {
+    return !device_provider() && device_default_is_missing() ? GNU_INVALID_DEVICE
+                                                             : device_default();
+}
+
+LLVM_FORM(int, omp_get_default_device, void) { return device_default(); }
+
+static int device_from_uid(const char *uid, int invalid) {
+    int device = uid ? device_find_uid(uid) : NO_DEVICE;
+    if (device == NO_DEVICE) return invalid;
+    return device == PROVIDER_HOST ? DEVICE_NUMBER_HOST : device;
+}
+
+GNU_FORM("GOMP_6.0", int, omp_get_device_from_uid, const char *uid) {
+    return device_from_uid(uid, GNU_INVALID_DEVICE);
+}
+
+LLVM_FORM(int, omp_get_device_from_uid, const char *uid) {
+    RETURN_IF_FOREIGN(omp_get_device_from_uid, uid);
+    return device_from_uid(uid, LLVM_INVALID_DEVICE);
+}
+EXPORT_LLVM(llvm_omp_get_device_from_uid, ompc_get_device_from_uid);
+
+ROUTINE("GOMP_6.0", const char *, omp_get_uid_from_device, int number) {
+    RETURN_IF_FOREIGN(omp_get_uid_from_device, number);
+    int device = device_resolve(number, "omp_get_uid_from_device");
+    return device == NO_DEVICE ? NULL : device_uid(device);
+}

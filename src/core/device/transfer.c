@@ -1,0 +1,82 @@
+// The memory of a device: the host's is served here, and any other's by the offload library.
+#include "core/device/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *device_allocate(int device, size_t size, const void *caller) {
+    if (size == 0) return NULL;
+    if (device == PROVIDER_HOST) return malloc(size);
+    return device_provider()->allocate(device, MEMORY_DEVICE, size, caller);
+}
+
+void device_release(int device, void *address, const void *caller) {
+    if (device == PROVIDER_HOST)
+        free(address);
+    else if (address)
+        device_provider()->release(device, MEMORY_DEVICE, address, caller);
+}
+
+bool device_fill(int device, void *address, int byte, size_t size, bool nowait,
+                 const void *caller) {
+    if (size == 0) return true;
+    if (device != PROVIDER_HOST)
+        return device_provider()->fill(device, address, byte, size, nowait, caller);
+    memset(address, byte, size);
+    return true;
+}
+
+static bool is_empty(const struct device_copy *copy) {
+    for (unsigned dimension = 0; dimension < copy->rank; dimension++)
+        if (copy->volume[dimension] == 0) return true;
+    return copy->element_size == 0;
+}
+
+// The outermost dimension's extent takes no part in addressing, and programs rely on that.
+static bool volume_fits(const struct device_copy *copy, const struct copy_side *side) {
+    if (!side->address) return false;
+    size_t bytes = copy->element_size;
+    for (unsigned dimension = 0; dimension < copy->rank; dimension++) {
+        size_t end;
+        if (__builtin_add_overflow(side->offsets[dimension], copy->volume[dimension], &end))
+            return false;
+        size_t extent = dimension == 0 ? end : side->dimensions[dimension];
+        if (end > extent || __builtin_mul_overflow(bytes, extent, &bytes)) return false;
+    }
+    return true;
+}
+
+bool device_copy_is_valid(const struct device_copy *copy) {
+    return is_empty(copy) || (volume_fits(copy, &copy->to) && volume_fits(copy, &copy->from));
+}
+
+// The first byte of the row that `index` gives, counted within the volume.
+static char *row_address(const struct device_copy *copy, const struct copy_side *side,
+                         const size_t index[]) {
+    size_t element = 0;
+    for (unsigned dimension = 0; dimension < copy->rank; dimension++)
+        element =
+            element * side->dimensions[dimension] + side->offsets[dimension] + index[dimension];
+    return side->address + element * copy->element_size;
+}
+
+static bool next_row(const struct device_copy *copy, size_t index[]) {
+    for (int dimension = (int)copy->rank - 2; dimension >= 0; dimension--) {
+        if (++index[dimension] < copy->volume[dimension]) return true;
+        index[dimension] = 0;
+    }
+    return false;
+}
+
+bool device_copy(const struct device_copy *copy, const void *caller) {
+    if (is_empty(copy)) return true;
+    if (copy->to.device != PROVIDER_HOST || copy->from.device != PROVIDER_HOST)
+        return device_provider()->copy(copy, caller);
+    size_t row_size = copy->element_size * (copy->rank ? copy->volume[copy->rank - 1] : 1);
+    size_t index[MAX_RECT_DIMENSIONS] = {0};
+    do
+        memmove(row_address(copy, &copy->to, index), row_address(copy, &copy->from, index),
+                row_size);
+    while (next_row(copy, index));
+    return true;
+}
