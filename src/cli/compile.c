@@ -1,7 +1,9 @@
 // `heddle cc`, `heddle c++` and `heddle fc`: the user's compiler, with Heddle as its runtime.
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/compiler.h"
@@ -88,6 +90,31 @@ static void add_link_flags(struct words *command) {
         "-l:libomp.so.5", "-Wl,--pop-state");
 }
 
+// The CUDA toolkit, which has the device's libm, or NULL.
+static const char *find_toolkit(const struct words *arguments) {
+    for (size_t i = 0; i < arguments->count; i++)
+        if (strncmp(arguments->items[i], "--cuda-path=", strlen("--cuda-path=")) == 0)
+            return strchr(arguments->items[i], '=') + 1;
+    const char *above_nvcc = dirname(dirname(format_text("%s", program_find("nvcc"))));
+    const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda",
+                           "/opt/cuda",         "/usr/lib/cuda",     above_nvcc};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (roots[i] && !access(format_text("%s/nvvm/libdevice/libdevice.10.bc", roots[i]), R_OK))
+            return roots[i];
+    return NULL;
+}
+
+// gpu.cfg suits the machine that built Heddle, and a package may be installed on another.
+static void add_toolkit_flags(struct words *command, const struct words *arguments) {
+    const char *toolkit = find_toolkit(arguments);
+    if (toolkit) {
+        ADD(command, "--offloadlib", format_text("--cuda-path=%s", toolkit));
+    } else {
+        ADD(command, "--no-offloadlib", "--cuda-feature=+ptx80");
+        if (links(arguments)) ADD(command, "-Xoffload-linker", "-lompdevice");
+    }
+}
+
 // These two complete a command that is empty, or holds the compiler of --compiler.
 static void build_for_host(struct words *command, const struct language *language,
                            const struct words *arguments) {
@@ -97,13 +124,15 @@ static void build_for_host(struct words *command, const struct language *languag
     if (links(arguments)) add_link_flags(command);
 }
 
-static void build_for_gpu(struct words *command, const struct language *language) {
+static void build_for_gpu(struct words *command, const struct language *language,
+                          const struct words *arguments) {
     if (language->is_fortran) usage_error("--gpu works for C and C++, not for Fortran");
     const char *configuration =
         tree_require("lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
                                            "clang-22, clang-tools-22, lld-22 and llvm-22");
     if (!command->count) add(command, language->gpu_compiler);
     add(command, format_text("--config=%s", configuration));
+    add_toolkit_flags(command, arguments);
 }
 
 static void show_word(const char *word) {
@@ -148,7 +177,7 @@ static int compile(const struct language *language, char **argv) {
 
     add_each_word(&command, compiler);
     if (gpu)
-        build_for_gpu(&command, language);
+        build_for_gpu(&command, language, &arguments);
     else
         build_for_host(&command, language, &arguments);
     add_all(&command, arguments.items);

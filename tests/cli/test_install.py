@@ -56,7 +56,11 @@ class MovedTree(CommandTest):
     def test_gpu_program_on_the_virtual_gpu(self) -> None:
         if not (LIBRARIES / "gpu.cfg").exists():
             self.skipTest("this build has no GPU support")
-        self.output(self.heddle, "cc", "--gpu", "-O2", PROJECT / "examples/saxpy.c")
+        # As on another machine, which lacks the CUDA toolkit that the build found.
+        configuration = self.prefix / "lib/heddle/gpu.cfg"
+        configuration.write_text(configuration.read_text() + "\n--cuda-path=/absent\n")
+        self.output(self.heddle, "cc", "--gpu", "-O2", "-c", PROJECT / "examples/saxpy.c")
+        self.output(self.heddle, "cc", "--gpu", "-O2", "saxpy.o")
         said = self.output(self.heddle, "run", "--virtual-gpu", "--seed", "1", "./a.out")
         self.assertEqual(said, "y[9999] = 19999, computed on the device\n")
 
