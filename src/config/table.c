@@ -85,7 +85,7 @@ const struct setting setting_table[] = {
 
     ROW("OMP_NUM_THREADS", TEAMS, "the allowed CPUs, or the cgroup's quota if that is less",
         "The size of a team, for each level of nesting. A quota never lowers it.",
-        OWN(num_threads), .flags = SETTING_PER_DEVICE),
+        OWN(num_threads)),
     ROW("OMP_DYNAMIC", TEAMS, "false", "Whether a team may be smaller than was asked.",
         FIELD(switch, dynamic)),
     ROW("OMP_NESTED", TEAMS, "false", "Deprecated: sets `OMP_MAX_ACTIVE_LEVELS` to 255 or to 1.",
@@ -100,7 +100,7 @@ const struct setting setting_table[] = {
         FIELD(thread_limit, thread_limit), RANGE(1, INT_MAX), .flags = SETTING_CAPPED),
     ROW("OMP_THREAD_LIMIT", TEAMS, "no limit", "The most threads in one contention group.",
         FIELD(thread_limit, thread_limit), RANGE(1, INT_MAX),
-        .flags = SETTING_CAPPED | SETTING_PER_DEVICE),
+        .flags = SETTING_CAPPED),
     ROW("OMP_NUM_TEAMS", TEAMS, "chosen for each construct",
         "The teams of a `teams` construct without `num_teams`.",
         FIELD(integer, num_teams), RANGE(1, INT_MAX), .flags = SETTING_PER_DEVICE),

@@ -37,7 +37,7 @@ enum setting_group {
 };
 
 enum setting_flag {
-    SETTING_PER_DEVICE = 1 << 0,    // Also takes the suffixes _DEV and _DEV_<device>.
+    SETTING_PER_DEVICE = 1 << 0,    // The suffixes _DEV and _DEV_<device> take effect.
     SETTING_TEXT = 1 << 1,          // Empty means unset.
     SETTING_VERBATIM = 1 << 2,      // Spaces and quotes are part of the value.
     SETTING_PATH = 1 << 3,          // It may hold '#', and a setuid program does not read it.
