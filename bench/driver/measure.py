@@ -106,7 +106,7 @@ class Runner:
         with tempfile.NamedTemporaryFile("r") as summary:
             program = self.programs / f"one-region-{contender.compiler}"
             command = ["strace", "-fcq", "-U", "calls,name", "-o", summary.name, str(program)]
-            self.execute(command, library_path(contender), None)
+            self.execute(command, library_path(contender), cpus=2)
             return int(summary.read().split()[-2])  # The last line is "CALLS total".
 
     def count_bare_core(self, heddle: Contender) -> int:

@@ -1,8 +1,9 @@
-// The least OpenMP program: the driver counts its system calls.
+// The least OpenMP program. The driver gives it two CPUs and counts its system calls, which include
+// those that find the default size of a team.
 static _Atomic int threads;
 
 int main(void) {
-#pragma omp parallel num_threads(2)
+#pragma omp parallel
     threads++;
-    return threads == 2 ? 0 : 1;
+    return threads > 0 ? 0 : 1;
 }
