@@ -46,5 +46,6 @@ unsigned icv_num_threads(const struct thread *self) {
 }
 
 enum bind_policy icv_bind(const struct thread *self) {
+    if (unlikely(self->task->icvs->inherited_bind)) return self->task->icvs->inherited_bind;
     return settings.bind[min_u64(self->member->team->level, settings.bind_levels - 1)];
 }

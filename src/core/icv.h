@@ -14,8 +14,9 @@
 struct icvs {
     const unsigned *nested_threads; // The rest of nthreads-var, for deeper levels.
     uintptr_t default_allocator;    // 0 when no routine has set it.
-    unsigned nested_thread_levels;
-    unsigned num_threads; // 0 for the contention group's default.
+    uint16_t nested_thread_levels;
+    uint16_t inherited_bind; // An enum bind_policy; BIND_FALSE when the settings decide.
+    unsigned num_threads;    // 0 for the contention group's default.
     unsigned thread_limit;
     int default_device; // Read it with device_default.
     int schedule_chunk; // 0 when not given.

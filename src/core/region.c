@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/message.h"
-void affinity_display_if_changed(void) __attribute__((weak));
+#include "core/affinity_format.h"
 #include "core/barrier.h"
 #include "core/task/finish.h"
 #include "core/task/schedule.h"
@@ -97,7 +97,7 @@ ALWAYS_INLINE void region_describe(struct thread *self, struct team *team,
 static void descend(struct icvs *icvs, const struct parallel_clauses *clauses) {
     if (unlikely(clauses->nested_thread_levels)) {
         icvs->nested_threads = clauses->nested_threads;
-        icvs->nested_thread_levels = clauses->nested_thread_levels;
+        icvs->nested_thread_levels = min_u64(clauses->nested_thread_levels, UINT16_MAX);
     }
     if (unlikely(icvs->nested_thread_levels)) {
         icvs->num_threads = *icvs->nested_threads++;
@@ -126,6 +126,9 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
                                   .level = outer->level + 1,
                                   .active_level = outer->active_level + (team->size > 1)};
     descend(&around.icvs, clauses);
+    if (unlikely(clauses->bind != BIND_FALSE) && clauses->bind_is_inherited &&
+        around.level >= settings.bind_levels)
+        around.icvs.inherited_bind = policy;
     region_describe(self, team, &around);
     EMIT(EVENT_REGION_BEGIN, caller, team, wanted);
     return team;

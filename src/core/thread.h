@@ -7,8 +7,9 @@ enum pool_kind { POOL_TASK, TASK_SIZES = 4, POOL_NODE = TASK_SIZES, POOL_SMALL, 
 
 // The clauses of a parallel construct.
 struct parallel_clauses {
-    unsigned num_threads;           // 0 when not given.
-    enum bind_policy bind;          // BIND_FALSE when not given.
+    unsigned num_threads;   // 0 when not given.
+    enum bind_policy bind;  // BIND_FALSE when not given.
+    bool bind_is_inherited; // As in libgomp: `bind` also serves the levels that no setting names.
     const unsigned *nested_threads; // The rest of a num_threads list. It lasts for the region.
     unsigned nested_thread_levels;
 };

@@ -72,6 +72,18 @@ TEST(there_are_no_places_until_they_are_asked_for) {
     CHECK_EQ(omp_get_proc_bind(), omp_proc_bind_false);
 }
 
+PROCESS_TEST(only_gcc_hands_a_proc_bind_clause_down, "OMP_PROC_BIND=close") {
+#ifdef __clang__
+    omp_proc_bind_t inside = omp_proc_bind_close;
+#else
+    omp_proc_bind_t inside = omp_proc_bind_spread;
+#endif
+#pragma omp parallel num_threads(2) proc_bind(spread)
+#pragma omp parallel
+    CHECK_EQ(omp_get_proc_bind(), inside);
+    CHECK_EQ(omp_get_proc_bind(), omp_proc_bind_close);
+}
+
 PROCESS_TEST(a_bound_thread_runs_on_its_place, "OMP_PLACES=threads", "OMP_PROC_BIND=spread,close") {
     CHECK_EQ(omp_get_num_places(), omp_get_num_procs());
     CHECK_EQ(omp_get_proc_bind(), omp_proc_bind_spread);

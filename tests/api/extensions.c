@@ -19,6 +19,22 @@ PROCESS_TEST(each_front_end_sees_the_default_schedule_of_its_runtime, "OMP_DYNAM
     CHECK(kind == omp_sched_static && chunk == 0);
 }
 
+static int survivors_of_a_soft_pause(const char *version) {
+    static _Thread_local int mark;
+    int survivors = 0;
+#pragma omp parallel num_threads(3)
+    mark = 1;
+    CHECK_EQ(AT_VERSION(omp_pause_resource_all, version)(omp_pause_soft), 0);
+#pragma omp parallel num_threads(3) reduction(+ : survivors)
+    survivors += mark;
+    return survivors;
+}
+
+TEST(a_soft_pause_ends_workers_only_for_the_programs_of_libgomp) {
+    CHECK_EQ(survivors_of_a_soft_pause("VERSION"), 3);
+    CHECK_EQ(survivors_of_a_soft_pause("OMP_5.0"), 1);
+}
+
 TEST(a_nested_lock_of_openmp_2_belongs_to_a_thread) {
     union {
         omp_nest_lock_t lock;

@@ -13,6 +13,9 @@ static inline void gomp_call_body(const struct work *work) {
 // The low bits of `flags` are the proc_bind clause.
 static inline struct team *gomp_form_team(struct thread *self, unsigned num_threads, unsigned flags,
                                           const void *caller) {
-    return region_form(
-        self, &(struct parallel_clauses){.num_threads = num_threads, .bind = flags & 7}, caller);
+    return region_form(self,
+                       &(struct parallel_clauses){.num_threads = num_threads,
+                                                  .bind = flags & 7,
+                                                  .bind_is_inherited = true},
+                       caller);
 }

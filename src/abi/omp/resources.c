@@ -17,27 +17,47 @@ ROUTINE("OMP_5.1", void, omp_display_env, int verbose) {
     settings_display(verbose);
 }
 
+// When the host's workers end, where otherwise they only sleep.
+enum worker_end { ON_ANY_PAUSE, ON_HARD_PAUSE };
+
 // The next construct resumes a device, so omp_pause_resume has nothing to do.
-static bool pause_device(omp_pause_resource_t kind, int device) {
+static bool pause_device(omp_pause_resource_t kind, int device, enum worker_end when) {
     if (kind != omp_pause_soft && kind != omp_pause_hard) return kind == omp_pause_resume;
     bool hard = kind == omp_pause_hard;
-    return device == PROVIDER_HOST ? thread_pause(thread_current(), hard)
+    return device == PROVIDER_HOST ? thread_pause(thread_current(), hard || when == ON_ANY_PAUSE)
                                    : device_provider()->pause(device, hard);
 }
 
-ROUTINE("OMP_5.0", int, omp_pause_resource, omp_pause_resource_t kind, int number) {
+static int pause_one(omp_pause_resource_t kind, int number, enum worker_end when) {
     int device = device_resolve(number, "omp_pause_resource");
-    return device != NO_DEVICE && pause_device(kind, device) ? 0 : -1;
+    return device != NO_DEVICE && pause_device(kind, device, when) ? 0 : -1;
 }
 
-ROUTINE("OMP_5.0", int, omp_pause_resource_all, omp_pause_resource_t kind) {
-    if (!pause_device(kind, PROVIDER_HOST)) return -1;
+static int pause_all(omp_pause_resource_t kind, enum worker_end when) {
+    if (!pause_device(kind, PROVIDER_HOST, when)) return -1;
     int result = 0;
     for (int device = 0, count = device_count(); device < count; device++)
-        if (!pause_device(kind, device)) result = -1;
+        if (!pause_device(kind, device, when)) result = -1;
     return result;
 }
 
+// libgomp's programs pause to be rid of their threads, as they must before a fork there.
+GNU_FORM("OMP_5.0", int, omp_pause_resource, omp_pause_resource_t kind, int device) {
+    return pause_one(kind, device, ON_ANY_PAUSE);
+}
+
+GNU_FORM("OMP_5.0", int, omp_pause_resource_all, omp_pause_resource_t kind) {
+    return pause_all(kind, ON_ANY_PAUSE);
+}
+
+LLVM_FORM(int, omp_pause_resource, omp_pause_resource_t kind, int device) {
+    return pause_one(kind, device, ON_HARD_PAUSE);
+}
+
+LLVM_FORM(int, omp_pause_resource_all, omp_pause_resource_t kind) {
+    return pause_all(kind, ON_HARD_PAUSE);
+}
+
 LLVM_ENTRY(int, __kmpc_pause_resource, omp_pause_resource_t kind) {
-    return !pause_device(kind, PROVIDER_HOST);
+    return !pause_device(kind, PROVIDER_HOST, ON_HARD_PAUSE);
 }
