@@ -25,6 +25,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(omp-heddle PRIVATE -mcx16)
 endif()
 
+# Hundreds of entry points that only jump: their padding and unwind tables would outweigh them.
+set_source_files_properties(src/abi/kmp/atomic.c src/abi/gomp/openacc.c PROPERTIES
+                            COMPILE_OPTIONS "-Os;-fno-lto;-fno-asynchronous-unwind-tables")
+
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)
 add_dependencies(runtime omp-heddle)
