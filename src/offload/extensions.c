@@ -40,6 +40,10 @@ EXPORTED void llvm_omp_target_unlock_mem(void *host, int device) {
         warn_user("cannot unlock the memory at %p: %s", host, gpu_error());
 }
 
+// A region that runs on the host has no dynamic shared memory.
+EXPORTED void *llvm_omp_target_dynamic_shared_alloc(void) { return NULL; }
+EXPORTED void *llvm_omp_get_dynamic_shared(void) { return NULL; }
+
 static void print_mapping(struct mapping *mapping, void *data) {
     const struct device *device = data;
     unsigned long long plain = mapping->references[REFERENCE_PLAIN];

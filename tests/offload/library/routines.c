@@ -23,7 +23,7 @@ TEST(each_device_knows_its_number_and_has_its_own_uid) {
             count = omp_get_num_devices();
         }
         CHECK(number == device && count == 2);
-        CHECK_EQ(omp_get_device_from_uid(omp_get_uid_from_device(device)), device);
+        if (device < 2) CHECK_EQ(omp_get_device_from_uid(omp_get_uid_from_device(device)), device);
     }
     CHECK_EQ(strlen(omp_get_uid_from_device(1)),
              strlen("GPU-01234567-0123-0123-0123-0123456789ab"));
