@@ -119,5 +119,8 @@ struct shape shape_choose(enum barrier_shape wanted, unsigned size, const struct
 
 void shape_parents(enum barrier_shape shape, unsigned size, const struct placement team[],
                    uint16_t parent[]) {
+    // Where threads take turns on the CPUs, each level of a tree costs a round of turns.
+    if (shape == SHAPE_AUTO && size > LARGEST_LINEAR_TEAM && size > 2 * placement_num_cpus())
+        shape = SHAPE_LINEAR;
     shape_build(shape_choose(shape, size, team), size, team, parent);
 }

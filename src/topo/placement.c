@@ -1,9 +1,7 @@
 #include "topo/placement.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/message.h"
 #include "os/cpus.h"
 #include "topo/assign.h"
@@ -55,23 +53,6 @@ void placement_neighbours(const struct placement team[], unsigned size, unsigned
         unsigned other = (thread + step) % size;
         order[next[placement_distance(&team[thread], &team[other])]++] = other;
     }
-}
-
-bool placement_is_crowded(const struct placement team[], unsigned size) {
-    const struct layout *layout = layout_if_built();
-    if (layout->machine.foreign) return size > cpus_allowed();
-    unsigned *loads = allocate_zeroed(layout->list.count, sizeof *loads, "placement");
-    struct cpu_mask *used = machine_empty_mask(&layout->machine);
-    bool crowded = false;
-    for (unsigned i = 0; i < size && !crowded; i++) {
-        const struct cpu_mask *cpus = layout->list.places[team[i].place].cpus;
-        crowded = ++loads[team[i].place] > mask_count(cpus);
-        FOR_EACH_CPU(cpu, cpus) mask_add(used, cpu);
-    }
-    crowded |= size > mask_count(used);
-    free(used);
-    free(loads);
-    return crowded;
 }
 
 bool placement_is_hybrid(void) {

@@ -43,9 +43,6 @@ enum distance {
 };
 enum distance placement_distance(const struct placement *a, const struct placement *b);
 
-// Whether some threads of a placed team must take turns on a CPU, so that spinning only delays.
-bool placement_is_crowded(const struct placement team[], unsigned size);
-
 // Whether threads are bound on a machine that has both performance and efficiency cores.
 bool placement_is_hybrid(void);
 

@@ -152,6 +152,13 @@ TEST(every_shape_is_a_tree_for_an_unbound_team) {
     for (unsigned size = 1; size <= MAX_SIZE; size++) check_trees(size, NULL);
 }
 
+TEST(a_team_far_larger_than_the_machine_has_a_flat_tree) {
+    static uint16_t parent[MAX_THREADS];
+    unsigned size = 16 * placement_num_cpus();
+    shape_parents(SHAPE_AUTO, size, NULL, parent);
+    for (unsigned i = 1; i < size; i++) CHECK_EQ(parent[i], 0);
+}
+
 TEST(a_hierarchical_tree_leaves_each_cache_and_package_once) {
     enum { PACKAGES = 2, CACHES = 8, SIZE = 128 };
     struct layout layout =
@@ -160,7 +167,7 @@ TEST(a_hierarchical_tree_leaves_each_cache_and_package_once) {
     uint16_t parent[SIZE];
     assign_places(&layout.list, &UNPLACED, BIND_TRUE, SIZE, team);
     CHECK_EQ(shape_choose(SHAPE_AUTO, SIZE, team).form, SHAPE_HIERARCHICAL);
-    shape_parents(SHAPE_AUTO, SIZE, team, parent);
+    shape_parents(SHAPE_HIERARCHICAL, SIZE, team, parent);
     unsigned across_caches = 0, across_packages = 0;
     for (unsigned i = 1; i < SIZE; i++) {
         across_caches += team[i].location.cache != team[parent[i]].location.cache;

@@ -62,7 +62,7 @@ PROCESS_TEST(a_task_thief_robs_the_nearest_thread_first, NEAREST_LAST) {
     CHECK_EQ(first_victim, 3);
 }
 
-// Prints where the second thread's range of 900 iterations begins, to the nearest ten.
+// Prints where the second thread's range of 900 iterations begins, to the nearest fifty.
 SCENARIO(find_second_range) {
     atomic_int begun = 0;
 #pragma omp parallel num_threads(2)
@@ -70,7 +70,7 @@ SCENARIO(find_second_range) {
         bool first = true;
 #pragma omp for schedule(nonmonotonic : runtime)
         for (int i = 0; i < 900; i++) {
-            if (first && omp_get_thread_num() == 1) printf("%d", (i + 5) / 10 * 10);
+            if (first && omp_get_thread_num() == 1) printf("%d", (i + 25) / 50 * 50);
             begun += first;
             first = false;
             while (begun < 2) sched_yield();

@@ -80,12 +80,3 @@ TEST(the_real_kernel_takes_a_memory_policy) {
     CHECK_EQ(mode, MPOL_PREFERRED);
     munmap(page, size);
 }
-
-PROCESS_TEST(a_team_is_crowded_when_its_places_are_too_small, "HWLOC_SYNTHETIC=core:2 pu:2",
-             "HWLOC_THISSYSTEM=1", "OMP_PLACES=cores") {
-    struct placement team[5];
-    large_kernel = true;
-    CHECK(placement_assign(&UNPLACED, BIND_CLOSE, 4, team) && !placement_is_crowded(team, 4));
-    CHECK(placement_assign(&UNPLACED, BIND_CLOSE, 5, team) && placement_is_crowded(team, 5));
-    CHECK(placement_assign(&UNPLACED, BIND_PRIMARY, 3, team) && placement_is_crowded(team, 3));
-}
