@@ -1,6 +1,7 @@
 # The virtual GPU: a PTX interpreter, and the CUDA driver interface around it.
-file(GLOB interpreter_sources CONFIGURE_DEPENDS ptx/*.c isa/*.c machine/*.c)
-add_library(vgpu_interpreter OBJECT ${interpreter_sources} ../base/alloc.c ../base/message.c)
+file(GLOB interpreter_sources CONFIGURE_DEPENDS ptx/*.c isa/*.c machine/*.c
+     ${PROJECT_SOURCE_DIR}/src/base/alloc.c ${PROJECT_SOURCE_DIR}/src/base/message.c)
+add_library(vgpu_interpreter OBJECT ${interpreter_sources})
 target_link_libraries(vgpu_interpreter PUBLIC heddle_options m)
 # Each operation is rounded as the PTX says.
 target_compile_options(vgpu_interpreter PRIVATE -ffp-contract=off -fno-math-errno)

@@ -8,7 +8,6 @@ typedef void (*CUhostFn)(void *data);
 
 #define VGPU_MORE_CALLS(X)                                                                         \
     X(cuCtxGetDevice, CUdevice *device)                                                            \
-    X(cuCtxGetLimit, size_t *value, CUlimit limit)                                                 \
     X(cuCtxSynchronize, void)                                                                      \
     X(cuModuleLoadData, CUmodule *module, const void *image)                                       \
     X(cuMemGetInfo_v2, size_t *available, size_t *total)                                           \

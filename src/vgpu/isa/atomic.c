@@ -98,7 +98,7 @@ static const struct instruction *fence(UNUSED struct thread *thread, const struc
     return in + 1;
 }
 
-#define ORDERED "relaxed|acquire|release|acq_rel? " SCOPES "? global|shared|shared::cta? "
+#define ORDERED "relaxed|acquire|release|acq_rel? " SCOPES "? global|" SHARED "? "
 
 // clang-format off
 #define UPDATES(opcode, operands, run)                                                             \

@@ -7,7 +7,7 @@
 
 #define ORDER(a, b) (((a) < (b)) * LESS | ((a) == (b)) * EQUAL | ((a) > (b)) * GREATER)
 
-static enum outcome compare_floats(double a, double b) {
+static enum relation compare_floats(double a, double b) {
     return isunordered(a, b) ? UNORDERED : ORDER(a, b);
 }
 

@@ -8,6 +8,7 @@
 #define BIT_TYPES "b16|b32|b64"
 #define HALVES "f16|f16x2|bf16|bf16x2"
 #define ROUNDINGS "rn|rz|rm|rp"
+#define SHARED "shared|shared::cta|shared::cluster"
 #define SCOPES "cta|cluster|gpu|sys"
 
 extern const struct form integer_forms[], bit_forms[], float_forms[], comparison_forms[],

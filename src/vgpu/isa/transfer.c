@@ -1,6 +1,7 @@
 // Moves, loads, stores, and addresses in the state spaces.
 #include "vgpu/isa/isa.h"
 #include "vgpu/machine/access.h"
+#include "vgpu/machine/memory.h"
 
 // A .b128 register is two slots, and always a register.
 static unsigned __int128 read_value(const struct thread *thread, const struct instruction *in,
@@ -87,12 +88,20 @@ static const struct instruction *do_nothing(UNUSED struct thread *thread,
     return in + 1;
 }
 
+static bool is_constant(uint64_t address) {
+    struct allocation *allocation = memory_find(address, 1);
+    bool found = allocation && allocation->use == USE_CONSTANT;
+    memory_drop(allocation);
+    return found;
+}
+
 COMPUTE(move, a)
+COMPUTE(is_in_constants, is_constant(a))
 COMPUTE(to_generic, a + thread->windows[in->space])
 COMPUTE(from_generic, a - thread->windows[in->space])
 COMPUTE(is_in_space, space_of(a) == in->space)
 
-#define SPACES "global|shared|shared::cta|local|param|param::entry|param::func"
+#define SPACES "global|" SHARED "|local|param|param::entry|param::func"
 #define READ_SPACES "const|" SPACES
 #define STORED_TYPES "b8|u8|s8|b128|f32|f64|" BIT_TYPES "|" INTEGERS
 #define HINTS                                                                                      \
@@ -125,7 +134,8 @@ const struct form transfer_forms[] = {
      "mv", store},
     {"cvta", READ_SPACES " u64", "da", to_generic},
     {"cvta", "to " READ_SPACES " u64", "da", from_generic},
-    {"isspacep", "global|shared|shared::cta|local", "Pa", is_in_space},
+    {"isspacep", "global|local|" SHARED, "Pa", is_in_space},
+    {"isspacep", "const", "Pa", is_in_constants},
     {"prefetch", "global|local? L1|L2|L2::evict_last|L2::evict_normal", "m", do_nothing},
     {"prefetchu", "L1", "m", do_nothing},
     {0},

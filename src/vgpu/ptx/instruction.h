@@ -14,8 +14,8 @@ enum space { SPACE_GENERIC, SPACE_GLOBAL, SPACE_CONST, SPACE_SHARED, SPACE_LOCAL
 
 enum rounding { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP, ROUND_NEAREST_AWAY };
 
-// A comparison is the set of outcomes for which it holds.
-enum outcome { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
+// A comparison is the set of relations for which it holds.
+enum relation { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8 };
 
 enum flag {
     FLAG_FTZ = 1 << 0,
