@@ -5,7 +5,7 @@ build = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory
 
 # Targets that CMake defines under the same name.
-passed_on = soak bench bench-model bench-gpu gpu-resources test-device-full
+passed_on = soak bench bench-model bench-gpu gpu-resources test-device-full bench-vgpu
 
 .PHONY: all configure demo test lint deb record-exports clean $(passed_on)
 

@@ -8,8 +8,10 @@
 SCENARIO(count_devices) {
     int count = -1;
     CHECK_EQ(cuDeviceGetCount(&count), CUDA_ERROR_NOT_INITIALIZED);
-    if (cuInit(0) == CUDA_ERROR_NO_DEVICE) count = 0;
-    else CHECK_OK(cuDeviceGetCount(&count));
+    if (cuInit(0) == CUDA_ERROR_NO_DEVICE)
+        count = 0;
+    else
+        CHECK_OK(cuDeviceGetCount(&count));
     printf("%d devices", count);
 }
 
@@ -85,9 +87,15 @@ TEST(a_transfer_past_an_allocation_is_refused_with_the_reason) {
 
 TEST(a_rectangle_is_copied_row_by_row) {
     char grid[] = "............";
-    CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST, .srcHost = "abcdefghi", .srcPitch = 3,
-                          .srcXInBytes = 1, .dstMemoryType = CU_MEMORYTYPE_DEVICE, .dstPitch = 4,
-                          .dstY = 1, .WidthInBytes = 2, .Height = 2};
+    CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
+                          .srcHost = "abcdefghi",
+                          .srcPitch = 3,
+                          .srcXInBytes = 1,
+                          .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .dstPitch = 4,
+                          .dstY = 1,
+                          .WidthInBytes = 2,
+                          .Height = 2};
     use_device(0);
     CHECK_OK(cuMemAlloc_v2(&copy.dstDevice, 12));
     CHECK_OK(cuMemsetD8_v2(copy.dstDevice, '-', 12));
@@ -104,12 +112,14 @@ TEST(registered_host_memory_is_open_to_kernels_until_it_is_unregistered) {
     use_device(0);
     CHECK_OK(cuMemHostRegister_v2(words, sizeof words, 0));
     CHECK_EQ(cuMemHostRegister_v2(&words[3], 8, 0), CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
-    CHECK_OK(cuPointerGetAttribute(&address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (uintptr_t)&words[1]));
+    CHECK_OK(
+        cuPointerGetAttribute(&address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (uintptr_t)&words[1]));
     RUN_KERNEL(.body = "st.b32 [%given], 5;", .argument = address);
     CHECK_EQ(words[1], 5);
     CHECK_OK(cuMemHostUnregister(words));
     CHECK_EQ(cuMemHostUnregister(words), CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED);
-    CHECK_EQ(cuPointerGetAttribute(&address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address), CUDA_ERROR_INVALID_VALUE);
+    CHECK_EQ(cuPointerGetAttribute(&address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address),
+             CUDA_ERROR_INVALID_VALUE);
 }
 
 static const char two_kernels[] = PTX_HEADER
@@ -124,7 +134,8 @@ static CUfunction kernel_of(CUmodule module, const char *name) {
     return function;
 }
 
-static CUresult launch_plain(CUfunction function, unsigned teams, unsigned threads, unsigned shared) {
+static CUresult launch_plain(CUfunction function, unsigned teams, unsigned threads,
+                             unsigned shared) {
     return cuLaunchKernel(function, teams, 1, 1, threads, 1, 1, shared, NULL, NULL, NULL);
 }
 

@@ -5,7 +5,8 @@
 
 // The narrow inputs are cut from values with other upper bits, which must not matter.
 static void print_example(FILE *body, const struct example *example, size_t number) {
-    fputs("{ .reg .b16 h, h<4>; .reg .b32 r, r<4>; .reg .b64 x, x<4>; .reg .pred p, q, p<4>;", body);
+    fputs("{ .reg .b16 h, h<4>; .reg .b32 r, r<4>; .reg .b64 x, x<4>; .reg .pred p, q, p<4>;",
+          body);
     for (int i = 1; i <= 3; i++) {
         uint64_t input = example->inputs[i - 1];
         fprintf(body, "mov.b64 x%d, %#lx; mov.b64 x, %#lx; mov.b64 {r%d, _}, x;", i, input,

@@ -11,7 +11,8 @@ static struct device_memory memory = {.capacity = 1 << 22, .heap_capacity = 1 <<
 // Each eight bytes of the parameters point to a small buffer.
 static void run(const struct function *kernel) {
     enum { MAX_FRAME = 1 << 14 };
-    if (kernel->slots + kernel->local_bytes > MAX_FRAME || kernel_shared_bytes(kernel) > MAX_FRAME) return;
+    if (kernel->slots + kernel->local_bytes > MAX_FRAME || kernel_shared_bytes(kernel) > MAX_FRAME)
+        return;
     const struct allocation *allocation = memory_allocate(&memory, 1024, 256, USE_BUFFER, NULL);
     if (!allocation) return;
     uint64_t buffer = allocation->address;

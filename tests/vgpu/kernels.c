@@ -89,8 +89,8 @@ CUfunction compile_kernel(const struct kernel *kernel) {
 CUresult launch_kernel(CUfunction function, const struct kernel *kernel, CUdeviceptr out,
                        CUstream stream) {
     uint64_t argument = kernel->argument;
-    return cuLaunchKernel(function, max_u64(kernel->teams, 1), 1, 1, max_u64(kernel->threads, 1), 1, 1,
-                          kernel->dynamic_shared, stream, (void *[]){&out, &argument}, NULL);
+    return cuLaunchKernel(function, max_u64(kernel->teams, 1), 1, 1, max_u64(kernel->threads, 1), 1,
+                          1, kernel->dynamic_shared, stream, (void *[]){&out, &argument}, NULL);
 }
 
 const struct run *try_kernel(struct kernel kernel) {

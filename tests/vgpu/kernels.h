@@ -10,7 +10,8 @@
 #define CHECK_OK(call) CHECK_EQ(call, CUDA_SUCCESS)
 
 #define PTX_HEADER ".version 8.3\n.target sm_90\n.address_size 64\n"
-#define HEAP_FUNCTIONS ".extern .func (.param .b64 p) malloc(.param .b64 n); .extern .func free(.param .b64 p);"
+#define HEAP_FUNCTIONS                                                                             \
+    ".extern .func (.param .b64 p) malloc(.param .b64 n); .extern .func free(.param .b64 p);"
 #define POISON64 0xfffbadadfffbadadU
 
 enum { OUT_WORDS = 2048 };

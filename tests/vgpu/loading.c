@@ -10,7 +10,8 @@ static CUresult try_module(const char *text) {
     CUmodule module;
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     reason[0] = '\0';
-    CUresult status = cuModuleLoadDataEx(&module, text, 2, options, (void *[]){reason, (void *)sizeof reason});
+    CUresult status =
+        cuModuleLoadDataEx(&module, text, 2, options, (void *[]){reason, (void *)sizeof reason});
     if (!status) CHECK_OK(cuModuleUnload(module));
     return status;
 }
@@ -39,7 +40,8 @@ TEST(operands_must_suit_the_instruction) {
     CHECK_REFUSED(IN_KERNEL("add.s32 %r0, %r1;"), "does not take these operands");
     CHECK_REFUSED(IN_KERNEL("add.s32 %r4, %r1, 1;"), "'%r4' is not a declared register");
     CHECK_REFUSED(IN_KERNEL("add.s32 1, %r1, 1;"), "that can be written");
-    CHECK_REFUSED(IN_KERNEL("add.s64 %x, %r1, 1;"), "'%r1' is a .b32 register, where a .s64 is needed");
+    CHECK_REFUSED(IN_KERNEL("add.s64 %x, %r1, 1;"),
+                  "'%r1' is a .b32 register, where a .s64 is needed");
     CHECK_REFUSED(IN_KERNEL("@%r1 exit;"), "where a .pred is needed");
     CHECK_REFUSED(IN_KERNEL("add.s32 %r0, %r1, 1.5;"), "not a value of type .s32");
     CHECK_REFUSED(IN_KERNEL("ld.v4.b32 {%r0, %r1}, [%x];"), "has 2 parts, where 4 are needed");
@@ -49,13 +51,16 @@ TEST(operands_must_suit_the_instruction) {
 }
 
 TEST(every_name_that_is_used_must_be_defined_once) {
-    CHECK_REFUSED(IN_KERNEL("bra nowhere;"), "line 5 of the PTX: the label 'nowhere' is not defined");
+    CHECK_REFUSED(IN_KERNEL("bra nowhere;"),
+                  "line 5 of the PTX: the label 'nowhere' is not defined");
     CHECK_REFUSED(IN_KERNEL("here: here:"), "'here' is defined twice");
     CHECK_REFUSED(PTX_HEADER ".extern .func missing();\n.entry k() {\ncall missing; }",
                   "line 6 of the PTX: the function 'missing' is used but not defined");
-    CHECK_REFUSED(PTX_HEADER ".extern .global .b32 v; .global .u64 p = v;", "'v' is used but not defined");
+    CHECK_REFUSED(PTX_HEADER ".extern .global .b32 v; .global .u64 p = v;",
+                  "'v' is used but not defined");
     CHECK_REFUSED(PTX_HEADER ".func f() { ret; } .func f() { ret; }", "'f' is defined twice");
-    CHECK_REFUSED(PTX_HEADER ".func f(.param .b32 a); .entry k() { call f; }", "takes 1 arguments, not 0");
+    CHECK_REFUSED(PTX_HEADER ".func f(.param .b32 a); .entry k() { call f; }",
+                  "takes 1 arguments, not 0");
     CHECK_OK(try_module(PTX_HEADER ".extern .func unused(); .extern .global .b32 v;"));
 }
 
@@ -90,7 +95,8 @@ TEST(a_module_that_is_cut_short_anywhere_is_loaded_or_refused_without_a_leak) {
     while (length--) {
         text[length] = '\0';
         CUresult status = try_module(text);
-        CHECK(status == CUDA_SUCCESS || (status == CUDA_ERROR_INVALID_PTX && strstr(reason, "line")));
+        CHECK(status == CUDA_SUCCESS ||
+              (status == CUDA_ERROR_INVALID_PTX && strstr(reason, "line")));
     }
     CHECK_OK(cuMemGetInfo_v2(&after, NULL));
     CHECK_EQ(after, before);

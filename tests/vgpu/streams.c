@@ -29,7 +29,8 @@ static void launch(const char *body, const void *word, CUstream stream) {
 // Holds the stream up until the host writes to the word that this returns.
 static _Atomic uint32_t *hold(CUstream stream) {
     _Atomic uint32_t *gate = pinned_word(0);
-    launch("spin: ld.acquire.sys.b32 %r1, [%given]; setp.eq.u32 %p1, %r1, 0; @%p1 bra spin;", gate, stream);
+    launch("spin: ld.acquire.sys.b32 %r1, [%given]; setp.eq.u32 %p1, %r1, 0; @%p1 bra spin;", gate,
+           stream);
     return gate;
 }
 
@@ -222,7 +223,8 @@ TEST(many_host_threads_use_one_device_at_once) {
     CHECK_OK(cuMemAlloc_v2(&shared.total, sizeof total));
     CHECK_OK(cuMemcpyHtoD_v2(shared.total, &total, sizeof total));
     pthread_t threads[HOST_THREADS];
-    for (int i = 0; i < HOST_THREADS; i++) pthread_create(&threads[i], NULL, work_on_own_stream, &shared);
+    for (int i = 0; i < HOST_THREADS; i++)
+        pthread_create(&threads[i], NULL, work_on_own_stream, &shared);
     for (int i = 0; i < HOST_THREADS; i++) pthread_join(threads[i], NULL);
     CHECK_OK(cuMemcpyDtoH_v2(&total, shared.total, sizeof total));
     CHECK_EQ(total, HOST_THREADS * ROUNDS * THREADS);

@@ -121,6 +121,10 @@ static const struct instruction *active_mask(struct thread *thread, const struct
     bool others_run = false;
     EACH_LANE(lane, warp_of(thread)->live) {
         others_run |= lanes[lane].state == THREAD_READY;
+        if (lanes[lane].state == THREAD_PAUSED) {
+            others_run = true;
+            thread->launch->pause_end = 0;
+        }
         if (lanes[lane].state == THREAD_CONVERGING && lanes[lane].next == in) present |= 1U << lane;
     }
     if (others_run && thread->turns_waited++ < CONVERGENCE_PATIENCE) {

@@ -55,7 +55,9 @@ static const struct instruction *load(struct thread *thread, const struct instru
 static const struct instruction *store(struct thread *thread, const struct instruction *in) {
     unsigned size = in->vector * width(in) / 8;
     uint64_t address = generic_address(thread, in, 0);
-    write_memory(locate(thread, in, address, size, WRITE), size, gather(thread, in, width(in)));
+    void *bytes = locate(thread, in, address, size, WRITE);
+    if (address == thread->last_read && pause_update(thread, in)) return end_turn(thread, in);
+    write_memory(bytes, size, gather(thread, in, width(in)));
     return after_access(thread, in, address, WRITE);
 }
 
@@ -74,6 +76,7 @@ static const struct instruction *store(struct thread *thread, const struct instr
         uint64_t address = generic_address(thread, in, 0);                                         \
         unsigned char *bytes = locate_quickly(thread, in, address, sizeof(type), WRITE);           \
         if (unlikely(!bytes)) return store(thread, in);                                            \
+        if (address == thread->last_read && pause_update(thread, in)) return end_turn(thread, in); \
         write_memory(bytes, sizeof(type), source(thread, in, 1));                                  \
         return after_access(thread, in, address, WRITE);                                           \
     }

@@ -106,6 +106,8 @@ static ALWAYS_INLINE const struct instruction *after_access(struct thread *threa
     if (direction == WRITE) {
         thread->poll.in = NULL;
         thread->launch->progress++;
+    } else {
+        thread->last_read = address;
     }
     return likely(--thread->accesses_left) ? in + 1 : end_turn(thread, in + 1);
 }

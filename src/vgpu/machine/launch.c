@@ -64,6 +64,7 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
     thread->number = number;
     thread->next = kernel->code.items;
     thread->poll.in = NULL;
+    thread->last_read = 0;
     thread->carry = false;
     thread->frames.count = thread->register_file.count = 0;
     thread->stack_top = 0;
@@ -118,6 +119,7 @@ static void launch_free(struct launch *launch) {
     free(launch->ready.items);
     free(launch->text.items);
     free(launch->polling.items);
+    free(launch->paused.items);
     free(launch->shared_variables.items);
     free(launch->shared_in_use);
     free(launch);

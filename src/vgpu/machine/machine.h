@@ -20,6 +20,7 @@ enum thread_state {
     THREAD_RUNNING,
     THREAD_CONVERGING, // Ready, but only to see if its warp has caught up at an activemask.
     THREAD_POLLING,    // Spins on a value that has not changed.
+    THREAD_PAUSED,     // Between the read and the write of an update that is not atomic.
     THREAD_AT_BARRIER,
     THREAD_AT_WARP_SYNC,
     THREAD_EXITED,
@@ -51,6 +52,7 @@ struct thread {
     uint32_t stack_top;
     uint32_t accesses_left;        // Its turn ends after this many accesses that others can see.
     uint64_t windows[SPACE_COUNT]; // The generic address at which each space starts.
+    uint64_t last_read;            // The latest address that it has read and that others can see.
     struct team *team;
     struct launch *launch;
     uint32_t number;
@@ -99,7 +101,9 @@ struct launch {
     uint64_t team_count, teams_started, teams_finished;
     uint32_t team_size;
     LIST(struct team *) teams; // Resident; one without live warps is finished.
-    thread_list ready, polling;
+    thread_list ready, polling, paused;
+    uint64_t pause_end; // The step at which the paused threads go on.
+    uint8_t pauses[ACCESS_SITES];
     uint64_t random, steps;
     uint64_t progress;          // Counts what could end another thread's wait.
     uint64_t start_time, slept; // Nanoseconds.
@@ -161,6 +165,10 @@ static inline uint32_t coordinate(uint64_t number, const uint32_t shape[3], unsi
 // Runs the teams that launch_admit_team() starts until all have finished.
 void schedule(struct launch *launch);
 void make_ready(struct thread *thread);
+
+// Called at a store to the address that the thread has just read. Returns true if its turn is to
+// end before the store, so that a racing thread gets in between.
+bool pause_update(struct thread *thread, const struct instruction *in);
 
 // Notes a read of `value`, and ends the thread's turn if it is evidently spinning.
 const struct instruction *note_poll(struct thread *thread, const struct instruction *in,

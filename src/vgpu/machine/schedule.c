@@ -10,6 +10,8 @@ enum {
     TURNS_PER_POLL = 32, // How often a polling thread runs while others have work.
     STEPS_PER_ADMISSION = 1 << 22,
     POLL_MEMORY = 4, // A spin loop may read this many other values.
+    PAUSES_PER_SITE = 8,
+    PAUSE_STEPS = 1 << 17,
     IDLE_ROUNDS_BEFORE_CHECK = 32,
     STUCK_MILLISECONDS = 2000,
 };
@@ -58,6 +60,22 @@ const struct instruction *note_poll(struct thread *thread, const struct instruct
     if (!poll->in || poll->in == in || ++poll->age > POLL_MEMORY)
         *poll = (struct poll){in, address, value, size, 0};
     return after_access(thread, in, address, READ);
+}
+
+// Chance alone seldom switches at just this point, and seldom for long enough.
+bool pause_update(struct thread *thread, const struct instruction *in) {
+    struct launch *launch = thread->launch;
+    thread->last_read = 0;
+    if (launch->pauses[in->site] == PAUSES_PER_SITE || next_random(launch) % 4 == 0) return false;
+    launch->pauses[in->site]++;
+    if (!launch->paused.count) launch->pause_end = launch->steps + PAUSE_STEPS;
+    thread->state = THREAD_PAUSED;
+    LIST_APPEND(launch->paused, thread);
+    return true;
+}
+
+static void wake_all(thread_list *list) {
+    while (list->count) make_ready(take(list, list->count - 1));
 }
 
 static void run_turn(struct launch *launch) {
@@ -145,7 +163,7 @@ static void wake_pollers(struct launch *launch, struct idleness *idle) {
     if (idle->progress == launch->progress && idle->rounds && launch_admit_team(launch, NULL))
         return;
     check_for_livelock(launch, idle);
-    while (polling->count) make_ready(take(polling, polling->count - 1));
+    wake_all(polling);
 }
 
 static void run_turns(struct launch *launch) {
@@ -158,6 +176,7 @@ static void run_turns(struct launch *launch) {
             fault_in_launch(launch, "step limit: the kernel has not ended after %lu instructions",
                             limit);
         refresh_cache(launch);
+        if (!launch->ready.count || launch->steps >= launch->pause_end) wake_all(&launch->paused);
         if (!launch->ready.count)
             wake_pollers(launch, &idle);
         else if (launch->polling.count && turn % TURNS_PER_POLL == 0)

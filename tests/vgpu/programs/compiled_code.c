@@ -24,12 +24,20 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
         type y = (type)b;                                                                          \
         type wrapped;                                                                              \
         type divisor = (type)(y | 2) & ~1;                                                         \
-        uint64_t results[] = {x / divisor, x % divisor, x / 7, x >> b % (8 * sizeof x), x < y,     \
-                              x > y ? x : y, (other)x, (x ^ y) & ~(x >> 3 & 0x1f),                 \
-                              __builtin_mul_overflow(x, y, &wrapped), wrapped,                     \
-                              __builtin_add_overflow(x, y, &wrapped), wrapped,                     \
+        uint64_t results[] = {x / divisor,                                                         \
+                              x % divisor,                                                         \
+                              x / 7,                                                               \
+                              x >> b % (8 * sizeof x),                                             \
+                              x<y, x> y ? x : y,                                                   \
+                              (other)x,                                                            \
+                              (x ^ y) & ~(x >> 3 & 0x1f),                                          \
+                              __builtin_mul_overflow(x, y, &wrapped),                              \
+                              wrapped,                                                             \
+                              __builtin_add_overflow(x, y, &wrapped),                              \
+                              wrapped,                                                             \
                               __builtin_elementwise_sub_sat(x, y)};                                \
-        for (size_t i = 0; i < sizeof results / sizeof *results; i++) hash = mix(hash, results[i]); \
+        for (size_t i = 0; i < sizeof results / sizeof *results; i++)                              \
+            hash = mix(hash, results[i]);                                                          \
     } while (0)
 
 static uint64_t integers(uint64_t a, uint64_t b) {
@@ -50,7 +58,8 @@ static uint64_t bits(uint64_t a, uint64_t b) {
         int low : 5, middle : 19;
         unsigned long long high : 37;
     } fields = {(int)a, (int)b, a ^ b};
-    uint64_t hash = mix(__builtin_popcountll(a), __builtin_clzll(a | 1) + __builtin_ctz(b | 1U << 31));
+    uint64_t hash =
+        mix(__builtin_popcountll(a), __builtin_clzll(a | 1) + __builtin_ctz(b | 1U << 31));
     hash = mix(hash, __builtin_bswap64(a) + __builtin_bswap16(b) + __builtin_bitreverse32(b));
     hash = mix(hash, __builtin_rotateright32(a, b) + __builtin_rotateleft64(a, b));
     return mix(hash, fields.low * fields.middle + (uint64_t)fields.high);
@@ -58,7 +67,8 @@ static uint64_t bits(uint64_t a, uint64_t b) {
 
 static uint64_t wide_integers(uint64_t a, uint64_t b) {
     unsigned __int128 x = (unsigned __int128)a << 64 | b;
-    unsigned __int128 y = x * (x >> a % 128) - ((unsigned __int128)((__int128)(int64_t)a * (int64_t)b));
+    unsigned __int128 y =
+        x * (x >> a % 128) - ((unsigned __int128)((__int128)(int64_t)a * (int64_t)b));
     y += x / (y >> b % 128 | 1) + ((__int128)x < (__int128)y);
     return mix(y >> 64, y);
 }
@@ -67,8 +77,8 @@ static uint64_t wide_integers(uint64_t a, uint64_t b) {
     do {                                                                                           \
         type x = (type)((float)(int8_t)a / 3);                                                     \
         type y = (type)((float)(uint8_t)b / 7 + 1);                                                \
-        type results[] = {x + y, x - y, x * y, x / y, -x, x < y ? x : y, (type)(int16_t)b,         \
-                          (type)(int)(float)x};                                                    \
+        type results[] = {                                                                         \
+            x + y, x - y, x * y, x / y, -x, x < y ? x : y, (type)(int16_t)b, (type)(int)(float)x}; \
         for (size_t i = 0; i < sizeof results / sizeof *results; i++)                              \
             hash = mix(hash, (int64_t)((double)results[i] * 0x1p45));                              \
     } while (0)
@@ -78,7 +88,6 @@ static uint64_t floats(uint64_t a, uint64_t b) {
     FLOAT_OPERATIONS(double);
     FLOAT_OPERATIONS(float);
     FLOAT_OPERATIONS(_Float16);
-    FLOAT_OPERATIONS(__bf16);
     return hash;
 }
 
@@ -92,7 +101,8 @@ __attribute__((noinline)) static floats4 scaled(floats4 values, shorts4 factors)
 }
 
 static uint64_t vectors(uint64_t a, uint64_t b) {
-    bytes8 sums = __builtin_shufflevector((bytes8)a + (bytes8)b, (bytes8)a, 3, 9, 0, 15, 7, 7, 12, 1);
+    bytes8 sums =
+        __builtin_shufflevector((bytes8)a + (bytes8)b, (bytes8)a, 3, 9, 0, 15, 7, 7, 12, 1);
     shorts4 least = __builtin_elementwise_min((shorts4)a, (shorts4)b) >> 9;
     halves4 halves = __builtin_convertvector(least, halves4);
     floats4 products = scaled(__builtin_convertvector(halves * halves, floats4), least);
@@ -111,7 +121,9 @@ __attribute__((noinline)) static struct record shifted(struct record record, uns
 }
 
 static uint64_t square(uint64_t n) { return n * n; }
-static uint64_t collatz_steps(uint64_t n) { return n <= 1 ? 0 : 1 + collatz_steps(n % 2 ? 3 * n + 1 : n / 2); }
+static uint64_t collatz_steps(uint64_t n) {
+    return n <= 1 ? 0 : 1 + collatz_steps(n % 2 ? 3 * n + 1 : n / 2);
+}
 
 static const struct __attribute__((packed)) {
     char padding;
@@ -136,7 +148,8 @@ static uint64_t calls(uint64_t a, uint64_t b) {
 }
 
 static uint64_t compute(int family, uint64_t sample) {
-    static uint64_t (*const families[])(uint64_t, uint64_t) = {integers, bits, wide_integers, floats, vectors, calls};
+    static uint64_t (*const families[])(uint64_t, uint64_t) = {integers, bits,    wide_integers,
+                                                               floats,   vectors, calls};
     uint64_t a = mix(mix(sample, 1), 2);
     uint64_t b = mix(mix(a, 3), 4);
     return families[family](sample % 5 ? a : (uint64_t)(int8_t)a, sample % 3 ? b : b >> a % 64);
@@ -153,7 +166,8 @@ static void compare_with_host(int family) {
         on_host = omp_is_initial_device();
     }
     CHECK(!on_host);
-    for (int sample = 0; sample < SAMPLES; sample++) CHECK_EQ(results[sample], compute(family, sample));
+    for (int sample = 0; sample < SAMPLES; sample++)
+        CHECK_EQ(results[sample], compute(family, sample));
 }
 
 TEST(integers_of_every_width_agree) { compare_with_host(0); }

@@ -22,7 +22,8 @@ TEST(a_reduction_by_shuffles_gives_the_sum) {
     CHECK_OK(cuMemAllocHost_v2((void **)&total, sizeof *total));
     for (int i = 0; i < VALUES; i++) values[i] = (float)i;
     *total = 0;
-    CHECK_OK(cuLaunchKernel(sum, 3, 1, 1, 128, 1, 1, 16, NULL, (void *[]){&values, &count, &total}, NULL));
+    CHECK_OK(cuLaunchKernel(sum, 3, 1, 1, 128, 1, 1, 16, NULL, (void *[]){&values, &count, &total},
+                            NULL));
     CHECK_OK(cuCtxSynchronize());
     CHECK_EQ(*total, VALUES * (VALUES - 1) / 2);
 }
