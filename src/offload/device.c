@@ -79,9 +79,22 @@ static void discover(void) {
         warn_user("%d of %d GPUs cannot be used: %s", gpus - device_count, gpus, absence.text);
 }
 
-int devices_count(void) {
+// A library's constructor may get here while it holds the dynamic loader's lock. So the thread that
+// others wait for must not need that lock.
+static COLD void discover_once(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    struct settings given;
+    heddle_device_settings(0, &given);
+    if (given.target_offload != OFFLOAD_DISABLED) gpu_find_driver();
     pthread_once(&once, discover);
+}
+
+int devices_count(void) {
+    static _Atomic bool discovered;
+    if (unlikely(!load_acquire(&discovered))) {
+        discover_once();
+        store_release(&discovered, true);
+    }
     return device_count;
 }
 

@@ -32,7 +32,11 @@ const char *gpu_error(void);
 // Whether that failure came from a driver that has already shut down, as the process exits.
 bool gpu_driver_has_exited(void);
 
-// Loads the driver. Without one, or without a GPU, returns 0 and leaves the reason in gpu_error().
+// Does the part of gpu_count that needs the dynamic loader. Many threads may call it at once.
+void gpu_find_driver(void);
+
+// Called once, by a thread that has called gpu_find_driver. Without a driver or without a GPU,
+// returns 0 and leaves the reason in gpu_error().
 int gpu_count(void);
 bool gpu_describe(struct gpu *gpu, int index);
 bool gpu_start(struct gpu *gpu);

@@ -57,32 +57,42 @@ CUcontext cuda_enter(const struct gpu *gpu) {
     return current;
 }
 
-static bool load_driver(void) {
+// Each thread that comes before the first gpu_count finds the driver for itself.
+static _Thread_local struct cuda_driver *found;
+
+void gpu_find_driver(void) {
 #define CUDA_SYMBOL(name, ...) {#name, offsetof(struct cuda_driver, name)},
     static const struct {
         const char *name;
         size_t offset;
     } symbols[] = {CUDA_CALLS(CUDA_SYMBOL)};
+    static _Thread_local struct cuda_driver calls;
 
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (!library) return cuda_refuse("no NVIDIA driver was found (%s)", dlerror());
+    if (!library) {
+        cuda_refuse("no NVIDIA driver was found (%s)", dlerror());
+        return;
+    }
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
         void *function = dlsym(library, symbols[i].name);
-        if (!function)
-            return cuda_refuse("the NVIDIA driver is too old: it lacks %s", symbols[i].name);
-        memcpy((char *)&cuda + symbols[i].offset, &function, sizeof function);
+        if (!function) {
+            cuda_refuse("the NVIDIA driver is too old: it lacks %s", symbols[i].name);
+            return;
+        }
+        memcpy((char *)&calls + symbols[i].offset, &function, sizeof function);
     }
-    int version;
-    if (!CALL(cuDriverGetVersion, &version)) return false;
-    if (version < OLDEST_DRIVER)
-        return cuda_refuse("the NVIDIA driver is for CUDA %d.%d, and 12.0 or later is needed",
-                           version / 1000, version % 1000 / 10);
-    return true;
+    found = &calls;
 }
 
 int gpu_count(void) {
-    int count = 0;
-    if (!load_driver() || !CALL(cuInit, 0) || !CALL(cuDeviceGetCount, &count)) return 0;
+    if (!found) return 0;
+    cuda = *found;
+    int version, count;
+    if (!CALL(cuDriverGetVersion, &version)) return 0;
+    if (version < OLDEST_DRIVER)
+        return cuda_refuse("the NVIDIA driver is for CUDA %d.%d, and 12.0 or later is needed",
+                           version / 1000, version % 1000 / 10);
+    if (!CALL(cuInit, 0) || !CALL(cuDeviceGetCount, &count)) return 0;
     if (count == 0) cuda_refuse("the NVIDIA driver has no device");
     return count;
 }
