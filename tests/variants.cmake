@@ -5,6 +5,8 @@ set(HEDDLE_TEST_SANITIZERS asan tsan CACHE STRING "The sanitizer builds to test:
 set(variant_flags_chaos -DHEDDLE_CHAOS)
 set(variant_flags_asan -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(variant_flags_tsan -fsanitize=thread)
+# GCC warns that ThreadSanitizer ignores fences. Ours order a store before a load; none publishes.
+set(variant_core_flags_tsan $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
 set(variant_settings_asan ASAN_OPTIONS=detect_stack_use_after_return=1)
 set(variant_settings_tsan TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0)
 
@@ -17,7 +19,8 @@ foreach(variant chaos ${HEDDLE_TEST_SANITIZERS})
     get_target_property(value omp-heddle ${property})
     set_property(TARGET runtime-${variant} PROPERTY ${property} ${value})
   endforeach()
-  target_compile_options(runtime-${variant} PRIVATE -O1 -g1 -UNDEBUG ${variant_flags_${variant}})
+  target_compile_options(runtime-${variant} PRIVATE -O1 -g1 -UNDEBUG ${variant_flags_${variant}}
+                         ${variant_core_flags_${variant}})
   set_target_properties(runtime-${variant} PROPERTIES OUTPUT_NAME omp-heddle
                         LIBRARY_OUTPUT_DIRECTORY ${folder})
   file(MAKE_DIRECTORY ${folder})

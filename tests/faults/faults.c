@@ -91,7 +91,7 @@ static void fail_each_call(char kind, bool repeat) {
         struct outcome outcome =
             RUN_SCENARIO(workload, fault, "OMP_NUM_THREADS=2,2", "OMP_MAX_TASK_PRIORITY=2");
         if (outcome.status == STATUS_NO_FAULT_LEFT) break;
-        int stops = count_messages(outcome.output, "out of memory");
+        int stops = count_messages(outcome.output, "error: out of memory");
         bool went_on = outcome.status == 0 && stops == 0;
         bool stopped = outcome.status == 1 && stops == 1 && kind == 'm';
         if (!went_on && !stopped)

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +27,8 @@ __attribute__((constructor)) static void require_heddle(void) {
     Dl_info library;
     void *routine = dlsym(RTLD_DEFAULT, "omp_get_num_threads");
     if (!routine || !dladdr(routine, &library) || getenv("CHECK_ANY_RUNTIME")) return;
-    if (!strstr(library.dli_fname, "libomp-heddle"))
+    char path[PATH_MAX];
+    if (!realpath(library.dli_fname, path) || !strstr(path, "/libomp-heddle"))
         errx(EXIT_FAILURE, "running on %s, not on Heddle", library.dli_fname);
 }
 
@@ -63,7 +65,7 @@ void check_text(const char *file, int line, const char *text, const char *part, 
 // Starts this program again through env(1), so that the child does nothing between fork and exec.
 static pid_t start_case(const char *name, const char *const *settings, int output) {
     enum { MAX_SETTINGS = 16 };
-    char self[4096] = "";
+    char self[PATH_MAX] = "";
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0) err(EXIT_FAILURE, "/proc/self/exe");
     const char *words[MAX_SETTINGS + 5] = {"env"};
     int count = 1;

@@ -124,11 +124,12 @@ PROCESS_TEST(regions_run_where_no_thread_can_be_made) {
     use_what_threads_there_are();
 }
 
+// After a refusal the runtime lets a second pass before it asks again.
 PROCESS_TEST(teams_grow_again_once_threads_can_be_had, "OMP_STACKSIZE=8M") {
     CHECK(limit(RLIMIT_AS, process_figure("VmSize") * 1024 + 30L * MIB));
     CHECK(members_of_team(12) < 12);
     if (!limit(RLIMIT_AS, RLIM_INFINITY)) SKIP("the address space has a hard limit");
-    CHECK_EQ(members_of_team(12), 12);
+    while (members_of_team(12) != 12) pause_microseconds(50000);
 }
 
 static __attribute__((noinline)) int use_stack(size_t bytes) {

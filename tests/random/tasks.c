@@ -110,12 +110,14 @@ static uint64_t run_detached_tasks(const struct node *node, uint64_t input) {
     int helper_count = 0;
     for (int i = 0; i < node->count; i++) {
         struct request *request = &requests[i];
+        bool foreign = choice(node, i, 8) == 0;
+        // The child may have a taskwait, which must not find an event that nobody has yet.
+        if (foreign) request->value = run(node->child, input + i);
         omp_event_handle_t event = 0;
 #pragma omp task detach(event) depend(out : request[0])
         run_leaf(node, i);
         request->event = event;
-        if (choice(node, i, 8) == 0) {
-            request->value = run(node->child, input + i);
+        if (foreign) {
             helpers[helper_count++] = start_thread(fulfil, request);
         } else {
 #pragma omp task

@@ -89,6 +89,24 @@ TEAM_TEST(an_atomic_update_too_wide_for_the_processor_loses_nothing) {
     CHECK_EQ(total, 3000);
 }
 
+// For this GCC asks the runtime for zeroed memory that the team shares. clang drops the modifier.
+static int last_match;
+static void find_last_multiple(int divisor) {
+#pragma omp for lastprivate(conditional : last_match) schedule(monotonic : dynamic, 3)
+    for (int i = 0; i < 400; i++)
+        if (i % divisor == 0) last_match = i;
+}
+
+TEAM_TEST(an_orphaned_conditional_lastprivate_keeps_the_last_assignment) {
+#pragma omp parallel
+    for (int divisor = 7; divisor < 400; divisor += 23) {
+        find_last_multiple(divisor);
+#pragma omp barrier
+        CHECK_EQ(last_match, 399 / divisor * divisor);
+#pragma omp barrier
+    }
+}
+
 // clang accepts the strict modifier and does not pass it on.
 TEAM_TEST(a_strict_grainsize_is_exact) {
     int position = 0;
