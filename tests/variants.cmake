@@ -7,8 +7,13 @@ set(variant_flags_asan -fsanitize=address,undefined -fno-sanitize-recover=all)
 set(variant_flags_tsan -fsanitize=thread)
 # GCC warns that ThreadSanitizer ignores fences. Ours order a store before a load; none publishes.
 set(variant_core_flags_tsan $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
-set(variant_settings_asan ASAN_OPTIONS=detect_stack_use_after_return=1)
-set(variant_settings_tsan TSAN_OPTIONS=halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0)
+
+set(report external_symbolizer_path=${CMAKE_ADDR2LINE})
+# GCC registers each exported alias of a variable, which clang's library takes for a second one.
+set(variant_settings_asan
+    ASAN_OPTIONS=${report}:detect_stack_use_after_return=1:detect_odr_violation=0)
+set(variant_settings_tsan
+    TSAN_OPTIONS=${report}:halt_on_error=1:die_after_fork=0:atexit_sleep_ms=0)
 
 # The target runtime-VARIANT puts a core and the names that programs load in variants/VARIANT.
 # A sanitized core is not linked to the sanitizer's library: it uses that of the program.

@@ -1,4 +1,4 @@
-// Loops whose threads are out of step, doacross loops, scans and conditional lastprivate.
+// Loops whose threads are out of step, doacross loops and scans.
 #include <stdint.h>
 
 #include "support.h"
@@ -165,14 +165,6 @@ TEAM_TEST(scans_give_inclusive_and_exclusive_prefix_sums) {
         CHECK_EQ(inclusive[i], i * (i + 1) / 2);
         CHECK_EQ(exclusive[i], i * (i - 1) / 2);
     }
-}
-
-TEAM_TEST(conditional_lastprivate_keeps_the_last_assignment) {
-    int match = -1;
-#pragma omp parallel for lastprivate(conditional : match) schedule(monotonic : dynamic, 3)
-    for (int i = 0; i < TRIPS; i++)
-        if (i % 70 == 0) match = i;
-    CHECK_EQ(match, 350);
 }
 
 TEAM_TEST(the_loop_construct_shares_out_its_iterations) {

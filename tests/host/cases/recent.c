@@ -97,7 +97,7 @@ static void find_last_multiple(int divisor) {
         if (i % divisor == 0) last_match = i;
 }
 
-TEAM_TEST(an_orphaned_conditional_lastprivate_keeps_the_last_assignment) {
+TEAM_TEST(conditional_lastprivate_keeps_the_last_assignment) {
 #pragma omp parallel
     for (int divisor = 7; divisor < 400; divisor += 23) {
         find_last_multiple(divisor);

@@ -14,11 +14,11 @@ enum { TRIPS = 301 };
     TEAM_TEST(name##_runs_each_iteration_once) {                                                   \
         int runs[TRIPS] = {0}, last = -1;                                                          \
         PRAGMA(omp parallel)                                                                       \
-        for (int trips = 0; trips <= TRIPS; trips = trips < 4 ? trips + 1 : trips * 4 + 1) {       \
+        for (int trips = 1; trips <= TRIPS; trips = trips < 4 ? trips + 1 : trips * 4 + 1) {       \
             PRAGMA(omp for schedule(__VA_ARGS__) lastprivate(last))                                \
             for (int i = 0; i < trips; i++) runs[last = i]++;                                      \
             PRAGMA(omp single) {                                                                   \
-                if (trips > 0) CHECK_EQ(last, trips - 1);                                          \
+                CHECK_EQ(last, trips - 1);                                                         \
                 for (int i = 0; i < TRIPS; i++) CHECK_EQ(runs[i], i < trips);                      \
                 for (int i = 0; i < trips; i++) runs[i] = 0;                                       \
             }                                                                                      \
@@ -75,6 +75,14 @@ FALLING_CASE(signed_char, signed char, SCHAR_MIN)
 FALLING_CASE(int32, int32_t, INT32_MIN)
 FALLING_CASE(int64, int64_t, INT64_MIN)
 FALLING_CASE(uint64, unsigned long long, 0)
+
+static void run_empty_loops(int none) {
+    CHECK_LOOP(for (int i = 0; i < none; i++), static);
+    CHECK_LOOP(for (int i = 5; i < none; i++), dynamic);
+    CHECK_LOOP(for (long i = -5; i > none; i--), guided);
+}
+
+TEAM_TEST(an_empty_loop_runs_nothing) { run_empty_loops(omp_get_thread_num()); }
 
 TEAM_TEST(a_huge_step_or_chunk_does_not_overflow) {
     CHECK_LOOP(for (int64_t i = 0; i < INT64_MAX / 2; i += INT64_MAX / 16), dynamic, 100);
