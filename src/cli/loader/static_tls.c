@@ -6,8 +6,8 @@
 // libraries need while they are mapped, before any of their code has run, and starts the process
 // again with a larger tunable if they need more than there is.
 #include <fcntl.h>
-#include <limits.h>
 #include <link.h>
+#include <linux/limits.h>
 
 #include "base/compiler.h"
 #include "cli/loader/strings.h"
