@@ -63,6 +63,8 @@ double time_in_team(void (*body)(long count), long count) {
     {
 #pragma omp barrier
         int64_t start = now_ns();
+        // Nobody begins before thread 0 has read the clock, even if it has just lost its CPU.
+#pragma omp barrier
         body(count);
 #pragma omp barrier
         if (omp_get_thread_num() == 0) each = ns_each(start, count);
