@@ -22,7 +22,7 @@ if(HEDDLE_HAS_GNU2_TLS)
   target_compile_options(omp-heddle PRIVATE -mtls-dialect=gnu2)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_compile_options(omp-heddle PRIVATE -mcx16)
+  target_compile_options(omp-heddle PRIVATE -mprfchw)
 endif()
 
 # Hundreds of entry points that only jump: their padding and unwind tables would outweigh them.

@@ -18,10 +18,16 @@ enum { CACHE_LINE = 64, LINE_PAIR = 2 * CACHE_LINE };
 #define LINE_ALIGNED __attribute__((aligned(LINE_PAIR)))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define CONTAINER_OF(pointer, type, field) ((type *)((char *)(pointer)-offsetof(type, field)))
+#define CONTAINER_OF(pointer, type, field) ((type *)((char *)(pointer) - offsetof(type, field)))
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t max_u64(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+// Starts to fetch the lines of an object that another thread has written, all at once.
+static ALWAYS_INLINE void prefetch_for_writing(const void *object, size_t size) {
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)object + offset, 1);
+}
 
 // `alignment` is a power of two.
 static inline size_t align_up(size_t size, size_t alignment) {
@@ -34,7 +40,8 @@ static inline size_t align_up(size_t size, size_t alignment) {
 #ifdef __clang__
 #define VERSIONED_ALIAS_(target, name, id)                                                         \
     __asm__(".symver " #target "_as" #id ", " name);                                               \
-    extern __typeof__(target) target##_as##id __attribute__((alias(#target), visibility("default")))
+    extern __typeof__(target) target##_as##id __attribute__((alias(#target), visibility("defaul"   \
+                                                                                        "t")))
 #else
 #define VERSIONED_ALIAS_(target, name, id)                                                         \
     extern __typeof__(target) target##_as##id                                                      \

@@ -1,42 +1,76 @@
+// A block that another thread gives back is a bit in its slab, not a link in a list. The owner so
+// learns many addresses from one cache miss, and fetches those blocks side by side.
 #include "base/pool.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 
-enum { SLAB_SIZE = 16 * 1024 };
+// A slab is aligned to SLAB_SPAN, and leaves room for malloc's header of the next.
+enum { SLAB_SPAN = 8192, SLAB_SIZE = SLAB_SPAN - CACHE_LINE, SMALLEST_REFILL = 16 };
 
-// The first line of a slab links it to the others, and the rest is blocks.
-static struct block *carve_slab(struct pool *pool) {
-    struct block *slab = allocate_lines(SLAB_SIZE, "tasks");
-    slab->next = pool->slabs;
-    pool->slabs = slab;
+struct slab {
+    struct slab *older;
+    // Whoever sets the first bit puts the slab in the pool's list. It is in that list at most once,
+    // since the owner clears the bits only after it has taken the slab out.
+    _Atomic uint64_t returned;
+    struct slab *next_returned;
+};
 
-    struct block *first = NULL;
-    for (size_t i = (SLAB_SIZE - LINE_PAIR) / pool->block_size; i-- > 0;) {
-        struct block *block = (struct block *)((char *)slab + LINE_PAIR + i * pool->block_size);
-        *block = (struct block){.next = first, .home = pool};
-        first = block;
+// No two blocks begin in one pair of lines.
+static uint64_t bit_of(size_t offset) { return (uint64_t)1 << offset / LINE_PAIR; }
+
+static unsigned free_blocks(struct pool *pool, struct slab *slab, uint64_t bits) {
+    unsigned count = 0;
+    size_t size = pool->block_size;
+    for (size_t offset = LINE_PAIR; offset + size <= SLAB_SIZE; offset += size) {
+        if (!(bits & bit_of(offset))) continue;
+        struct block *block = (struct block *)((char *)slab + offset);
+        prefetch_for_writing(block, min_u64(size, LINE_PAIR + CACHE_LINE));
+        *block = (struct block){.next = pool->free, .home = pool};
+        pool->free = block;
+        count++;
     }
-    return first;
+    return count;
+}
+
+static void add_slab(struct pool *pool) {
+    struct slab *slab = memset(allocate_aligned(SLAB_SIZE, SLAB_SPAN, "tasks"), 0, SLAB_SIZE);
+    slab->older = pool->slabs;
+    pool->slabs = slab;
+    free_blocks(pool, slab, UINT64_MAX);
 }
 
 NOINLINE struct block *pool_refill(struct pool *pool) {
-    return load_relaxed(&pool->returned) ? exchange_acquire(&pool->returned, NULL)
-                                         : carve_slab(pool);
+    for (unsigned count = 0; count < SMALLEST_REFILL;) {
+        if (!pool->collected && load_relaxed(&pool->returned))
+            pool->collected = exchange_acquire(&pool->returned, NULL);
+        struct slab *slab = pool->collected;
+        if (!slab) {
+            add_slab(pool);
+            break;
+        }
+        pool->collected = slab->next_returned;
+        count += free_blocks(pool, slab, exchange_acq_rel(&slab->returned, 0));
+    }
+    return pool->free;
 }
 
 NOINLINE void pool_return(struct block *block) {
     struct pool *pool = block->home;
-    struct block *head = load_relaxed(&pool->returned);
+    size_t offset = (uintptr_t)block % SLAB_SPAN;
+    struct slab *slab = (struct slab *)((char *)block - offset);
+    if (add_acq_rel(&slab->returned, bit_of(offset))) return;
+    struct slab *head = load_relaxed(&pool->returned);
     do {
-        block->next = head;
-    } while (!cas_release(&pool->returned, &head, block));
+        slab->next_returned = head;
+    } while (!cas_release(&pool->returned, &head, slab));
 }
 
 void pool_destroy(struct pool *pool) {
-    for (struct block *slab = pool->slabs, *next; slab; slab = next) {
-        next = slab->next;
+    for (struct slab *slab = pool->slabs, *older; slab; slab = older) {
+        older = slab->older;
         free(slab);
     }
 }

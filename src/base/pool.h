@@ -14,11 +14,14 @@ struct block {
 };
 
 struct pool {
-    struct block *free;  // Owner only.
-    struct block *slabs; // Owner only.
-    size_t block_size;   // A multiple of CACHE_LINE.
-    // Other threads push; the owner takes the whole list, so there is no ABA problem.
-    _Alignas(CACHE_LINE) _Atomic(struct block *) returned;
+    // Owner only.
+    struct block *free;
+    struct slab *slabs;
+    struct slab *collected; // Taken from `returned`, and not yet used.
+    size_t block_size;      // A multiple of CACHE_LINE, and at least two.
+    // Slabs with blocks that other threads gave back. Those threads push; the owner takes the whole
+    // list, so there is no ABA problem.
+    _Alignas(CACHE_LINE) _Atomic(struct slab *) returned;
 };
 
 // Fresh blocks are zeroed.

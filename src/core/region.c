@@ -54,7 +54,8 @@ static bool is_arranged(const struct team *team, unsigned size, enum bind_policy
                         const struct placement *primary) {
     const struct arrangement *last = &team->arrangement;
     return last->size == size && last->policy == policy &&
-           (policy == BIND_FALSE || !memcmp(&last->primary, primary, sizeof *primary));
+           (policy == BIND_FALSE ||
+            !memcmp(&last->primary, primary, offsetof(struct placement, location)));
 }
 
 static COLD void arrange(struct team *team, unsigned size, enum bind_policy policy,

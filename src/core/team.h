@@ -105,6 +105,7 @@ struct team {
 
     LINE_ALIGNED struct exchange exchange;
     _Atomic uint64_t singles; // The single constructs that have been taken.
+    _Atomic uint64_t chunks;  // Those that have been handed out. See plan_counter.
     void *broadcast;          // Written before a barrier, and read after it.
 
     LINE_ALIGNED struct sleepers sleepers;

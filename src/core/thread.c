@@ -80,8 +80,9 @@ static void on_fork_in_child(void) {
             member->plain = false;
             member->queue_floor = member->recursion_floor = 0;
         }
-        thread_move(self, -1);
+        self->place = -1;
     }
+    placement_bind(-1); // A thread of the program's own may have inherited a binding too.
     EMIT(EVENT_FORKED, NULL, NULL, 0);
 }
 

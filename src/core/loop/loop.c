@@ -5,10 +5,8 @@
 
 enum {
     AUTO_CHUNKS_PER_THREAD = 16,
-    // A thread that runs dry looks at every teammate, which a short loop in a large team does not
-    // repay.
-    STEALING_CHUNKS_PER_THREAD = 4,
-    SMALL_TEAM = 4,
+    // Stealing costs a few cache misses for a whole loop, and a shared counter one for each chunk.
+    COUNTED_CHUNKS_PER_THREAD = 8,
 };
 
 void schedule_from_icvs(struct schedule *schedule, const struct icvs *icvs,
@@ -33,6 +31,23 @@ static enum loop_method plan_static(struct member *member, uint64_t chunk) {
     return LOOP_STATIC;
 }
 
+// A small team numbers the chunks of all its loops on one counter, beside its barrier, so a short
+// loop needs no other cache line. That takes a compare-and-swap, since a thread must not pass the
+// loop's end; in a large team most of those would fail, so there each loop has its own counter.
+static enum loop_method plan_counter(struct member *member, bool guided, bool ordered) {
+    struct loop *loop = &member->loop;
+    if (member->seat.exchange && !ordered && loop->chunk_count <= UINT32_MAX) {
+        loop->counter = &member->team->chunks;
+        loop->counter_base = loop->next_chunk = member->cursor.chunks;
+        member->cursor.chunks += loop->chunk_count;
+        return guided ? LOOP_GUIDED : LOOP_TEAM_COUNTER;
+    }
+    loop->share = workshare_next(member);
+    loop->counter = &loop->share->next;
+    loop->counter_base = loop->next_chunk = 0;
+    return guided ? LOOP_GUIDED : LOOP_OWN_COUNTER;
+}
+
 static enum loop_method plan(struct member *member, struct schedule schedule) {
     struct loop *loop = &member->loop;
     uint64_t size = member_team_size(member);
@@ -45,11 +60,11 @@ static enum loop_method plan(struct member *member, struct schedule schedule) {
         schedule.chunk = divide(loop->trip_count, size * AUTO_CHUNKS_PER_THREAD);
     }
     set_chunks(loop, max_u64(schedule.chunk, 1));
-    if (schedule.kind != SCHEDULE_GUIDED && !in_order &&
-        (size <= SMALL_TEAM || loop->chunk_count >= size * STEALING_CHUNKS_PER_THREAD) &&
+    bool guided = schedule.kind == SCHEDULE_GUIDED;
+    if (!guided && !in_order && loop->chunk_count > size * COUNTED_CHUNKS_PER_THREAD &&
         steal_begin(member))
         return LOOP_STEALING;
-    return schedule.kind == SCHEDULE_GUIDED ? LOOP_GUIDED : LOOP_COUNTER;
+    return plan_counter(member, guided, schedule.ordered);
 }
 
 void loop_begin(struct member *member, uint64_t trip_count, struct schedule schedule,
@@ -63,44 +78,49 @@ void loop_begin(struct member *member, uint64_t trip_count, struct schedule sche
     loop->method = plan(member, schedule);
     loop->quick = loop->method == LOOP_STEALING && !hooks_on;
     if (loop->ordered) loop->turn = (struct turn){0};
-    if (loop->ordered || loop->method == LOOP_COUNTER || loop->method == LOOP_GUIDED)
-        loop->share = workshare_next(member);
+    if (loop->ordered && loop->method == LOOP_STATIC) loop->share = workshare_next(member);
 }
 
-static struct chunk chunk_at(const struct loop *loop, uint64_t index) {
+// The iterations of `count` chunks from `index`, which may be past the end.
+static struct chunk chunks_at(const struct loop *loop, uint64_t index, uint64_t count) {
     if (index >= loop->chunk_count) return (struct chunk){0};
-    uint64_t begin = index * loop->chunk_size;
-    return (struct chunk){begin, begin + min_u64(loop->chunk_size, loop->trip_count - begin)};
+    uint64_t end = index + count;
+    return (struct chunk){index * loop->chunk_size,
+                          end == loop->chunk_count ? loop->trip_count : end * loop->chunk_size};
 }
 
 static struct chunk next_static(struct member *member) {
     struct loop *loop = &member->loop;
     uint64_t index = loop->next_chunk;
     loop->next_chunk += member_team_size(member);
-    if (loop->chunk_size || index >= loop->chunk_count) return chunk_at(loop, index);
+    if (loop->chunk_size || index >= loop->chunk_count) return chunks_at(loop, index, 1);
     return static_share(loop->trip_count, index, member_team_size(member));
 }
 
-// Here the shared word counts iterations, not chunks.
-static struct chunk next_guided(struct member *member) {
-    const struct loop *loop = &member->loop;
-    uint64_t begin = load_relaxed(&loop->share->next);
-    uint64_t length;
-    do {
-        uint64_t left = loop->trip_count - begin;
-        length = divide_up(left, 2 * (uint64_t)member_team_size(member));
-        length = min_u64(max_u64(length, loop->chunk_size), left);
-    } while (length && !cas_relaxed(&loop->share->next, &begin, begin + length));
-    return (struct chunk){begin, begin + length};
+// It tries the value that it left there, so that the counter's line is fetched only once. The
+// counter is below the base only after a cancelled loop.
+static ALWAYS_INLINE struct chunk next_by_swap(struct member *member, bool guided) {
+    struct loop *loop = &member->loop;
+    for (uint64_t seen = loop->next_chunk;;) {
+        uint64_t index = max_u64(seen, loop->counter_base) - loop->counter_base;
+        if (index >= loop->chunk_count) return (struct chunk){0};
+        uint64_t count =
+            guided ? divide_up(loop->chunk_count - index, 2 * (uint64_t)member_team_size(member))
+                   : 1;
+        loop->next_chunk = loop->counter_base + index + count;
+        if (cas_relaxed(loop->counter, &seen, loop->next_chunk))
+            return chunks_at(loop, index, count);
+    }
 }
 
 static struct chunk take_chunk(struct member *member) {
     struct loop *loop = &member->loop;
     switch (loop->method) {
     case LOOP_STATIC: return next_static(member);
-    case LOOP_COUNTER: return chunk_at(loop, add_relaxed(&loop->share->next, 1));
-    case LOOP_GUIDED: return next_guided(member);
-    case LOOP_STEALING: return chunk_at(loop, steal_next(member));
+    case LOOP_OWN_COUNTER: return chunks_at(loop, add_relaxed(loop->counter, 1), 1);
+    case LOOP_TEAM_COUNTER: return next_by_swap(member, false);
+    case LOOP_GUIDED: return next_by_swap(member, true);
+    case LOOP_STEALING: return chunks_at(loop, steal_next(member), 1);
     default: return (struct chunk){0};
     }
 }

@@ -20,8 +20,8 @@ struct scratch {
 struct workshare *workshare_next(struct member *member);
 struct scratch *scratch_acquire(struct member *member, size_t size, size_t alignment);
 
-// The last member to release it frees it. `*scratch` may be NULL, and is so afterwards.
-void scratch_release(struct member *member, struct scratch **scratch);
+// The last member to release it frees it. `*held` may be NULL, and is so afterwards.
+void scratch_release(struct member *member, struct scratch **held);
 
 // Between regions: frees everything, including what cancelled members left.
 void workshares_clear(struct workshares *workshares);

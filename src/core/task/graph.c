@@ -151,6 +151,8 @@ static void close_node(struct thread *self, struct dependence_node *node,
     struct edge *edge = exchange_acq_rel(&node->successors, EDGES_CLOSED);
     while (edge) {
         // A successor that this does not make ready may be gone the moment its count is lowered.
+        // Most edges lie in the second line of their successor.
+        prefetch_for_writing((const char *)edge - (uintptr_t)edge % LINE_PAIR, LINE_PAIR);
         struct dependence_node *successor = edge->successor;
         struct member *waiter = successor->waiter;
         edge = edge->next;
@@ -159,6 +161,7 @@ static void close_node(struct thread *self, struct dependence_node *node,
         if (waiter) {
             waiter_wake(&waiter->seat.waiter);
         } else if (may_start(self->member->team, successor)) {
+            if (successor->task) task_prefetch(successor->task);
             push_node(ready, successor);
         }
     }

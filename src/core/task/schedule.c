@@ -8,6 +8,10 @@ enum {
     // A steal costs its victim several cache misses. Work that is shorter than this does not make
     // up for them, so the thief then rests, for twice as long each time.
     WORTHWHILE_STEAL = 700,
+    WORTHWHILE_TASK = 50, // For each further task of a batch.
+    // From a long queue a thief takes one task in this many, up to a limit.
+    BATCH_SHARE = 8,
+    LARGEST_BATCH = 32,
     SHORTEST_REST = 250,
     LONGEST_REST = 16 * MICROSECOND,
     LONG_ANCESTRY = 64,
@@ -57,12 +61,10 @@ bool task_descends_from(const struct task *task, const struct task *scope) {
 }
 
 // Running all that the task leaves behind keeps the deque free of anything outside the scope.
-static void run_foreign(struct thread *self, struct task *task) {
-    struct deque *deque = &self->member->deque;
-    int64_t mark = deque_bottom(deque);
+static void run_foreign(struct thread *self, struct task *task, int64_t mark) {
     do {
         run(self, task);
-    } while ((task = deque_pop(deque, mark)));
+    } while ((task = deque_pop(&self->member->deque, mark)));
 }
 
 static void rest(struct victims *victims, int64_t now) {
@@ -70,34 +72,66 @@ static void rest(struct victims *victims, int64_t now) {
     victims->next_ns = now + victims->rest_ns;
 }
 
-static struct task *steal(struct member *member, const struct task *scope) {
+// The tasks of one steal, oldest first.
+struct loot {
+    unsigned count;
+    struct task *tasks[LARGEST_BATCH];
+};
+
+static void take(struct loot *loot, struct task *task) {
+    task_prefetch(task);
+    loot->tasks[loot->count++] = task;
+}
+
+// More from the same deque, while its line is at hand. Only for a thief that may run any task.
+static void take_batch(struct loot *loot, struct deque *deque) {
+    int64_t wanted = deque_size(deque) / BATCH_SHARE;
+    if (wanted > LARGEST_BATCH) wanted = LARGEST_BATCH;
+    int64_t position;
+    for (struct task *task; loot->count < wanted && (task = deque_peek(deque, &position)) &&
+                            deque_claim(deque, position);)
+        take(loot, task);
+}
+
+static bool steal(struct member *member, const struct task *scope, struct loot *loot) {
     bool refused = false;
+    loot->count = 0;
     for (unsigned i = 0; i < member->victims.count; i++) {
         struct deque *deque = &member_victim(member, i)->deque;
         int64_t position;
         for (struct task *task; (task = deque_peek(deque, &position));) {
-            if (!member_is_current(member)) return NULL;
+            __builtin_prefetch(&task->depth);
+            __builtin_prefetch(&task->parent);
+            if (!member_is_current(member)) return false;
             if (!task_descends_from(task, scope)) {
                 refused = true;
                 break;
             }
-            if (deque_claim(deque, position)) return task;
+            if (!deque_claim(deque, position)) continue;
+            take(loot, task);
+            if (!scope) take_batch(loot, deque);
+            return true;
         }
     }
     if (refused) rest(&member->victims, clock_ns());
-    return NULL;
+    return false;
 }
 
-static void run_stolen(struct thread *self, struct task *task) {
-    struct victims *victims = &self->member->victims;
-    EMIT(EVENT_TASK_STEAL, NULL, task, 0);
+// All but the first go into the thief's own deque, where others can take them in turn.
+static void run_stolen(struct thread *self, const struct loot *loot) {
+    struct member *member = self->member;
     int64_t start = clock_ns();
-    run_foreign(self, task);
+    int64_t mark = deque_bottom(&member->deque);
+    for (unsigned i = loot->count; i-- > 0;) {
+        EMIT(EVENT_TASK_STEAL, NULL, loot->tasks[i], 0);
+        if (i) task_push(member, loot->tasks[i]);
+    }
+    run_foreign(self, loot->tasks[0], mark);
     int64_t end = clock_ns();
-    if (end - start < WORTHWHILE_STEAL) {
-        rest(victims, end);
+    if (end - start < WORTHWHILE_STEAL + (int64_t)(loot->count - 1) * WORTHWHILE_TASK) {
+        rest(&member->victims, end);
     } else {
-        victims->rest_ns = victims->next_ns = 0;
+        member->victims.rest_ns = member->victims.next_ns = 0;
     }
 }
 
@@ -110,23 +144,26 @@ static bool is_resting(struct victims *victims) {
 // will not look again, looks everywhere.
 static bool run_one(struct thread *self, const struct task *scope, struct wait *wait) {
     struct member *member = self->member;
-    struct task *task = NULL;
+    struct task *task;
+    struct loot loot;
     if (unlikely(load_relaxed(&member->team->inbox.levels)) && (task = inbox_take(member, scope))) {
         if (wait) wait_end(wait);
         if (task->flags & TASK_ONLY_FULFILLED) {
             task_complete_detached(self, task);
         } else {
-            run_foreign(self, task);
+            run_foreign(self, task, deque_bottom(&member->deque));
         }
     } else if ((task = deque_pop(&member->deque, self->task->mark))) {
         if (wait) wait_end(wait);
         run(self, task);
     } else if ((!wait || wait->announced || !is_resting(&member->victims)) &&
-               (task = steal(member, scope))) {
+               steal(member, scope, &loot)) {
         if (wait) wait_end(wait);
-        run_stolen(self, task);
+        run_stolen(self, &loot);
+    } else {
+        return false;
     }
-    return task;
+    return true;
 }
 
 bool task_run_available(struct thread *self, const struct task *scope) {

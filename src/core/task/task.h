@@ -89,6 +89,11 @@ static inline struct task *task_parent(const struct task *task) {
     return load_relaxed(&task->parent);
 }
 
+// For a task that another thread made: its header, and the start of its payload.
+static inline void task_prefetch(const struct task *task) {
+    prefetch_for_writing(task, sizeof *task + CACHE_LINE);
+}
+
 // For the task's runner. The acquire pairs with the children's reports.
 static inline uint64_t task_outstanding(const struct task *task) {
     return task->counted - load_acquire(&task->reported);

@@ -60,21 +60,31 @@ static void give_away(struct thread *self, struct task_range *range) {
     range->end = middle;
 }
 
+// Runs tasks until the deque is empty. They use one header for as long as they leave it unchanged.
+static void run_some(struct thread *self, struct task_range *range, const struct deque *watched) {
+    const struct plan *plan = range->plan;
+    struct task *task = create(self, &plan->loop);
+    unsigned flags = task->flags;
+    uint64_t index = range->begin;
+    task_begin_inline(self, task);
+    do {
+        prepare(plan, task->payload, index);
+        task->body(task->payload);
+    } while (++index < range->end && task->flags == flags && !task_outstanding(task) &&
+             (!watched || deque_size(watched) > 0));
+    task_end_inline(self, task);
+    range->begin = index;
+}
+
 static void run_range(void *payload) {
     struct thread *self = thread_peek();
-    struct member *member = self->member;
+    const struct deque *watched = self->member->alone ? NULL : &self->member->deque;
     struct task_range range = *(struct task_range *)payload;
-    const struct plan *plan = range.plan;
-    bool shares = !member->alone;
-    while (shares && range.end - range.begin > plan->longest_range) give_away(self, &range);
-    for (; range.begin < range.end; range.begin++) {
-        if (unlikely(deque_size(&member->deque) == 0) && shares && range.end - range.begin > 1)
+    while (watched && range.end - range.begin > range.plan->longest_range) give_away(self, &range);
+    while (range.begin < range.end) {
+        if (watched && deque_size(watched) == 0 && range.end - range.begin > 1)
             give_away(self, &range);
-        struct task *task = create(self, &plan->loop);
-        prepare(plan, task->payload, range.begin);
-        task_begin_inline(self, task);
-        task->body(task->payload);
-        task_end_inline(self, task);
+        run_some(self, &range, watched);
     }
     taskwait(self, NULL);
 }
