@@ -86,63 +86,45 @@ size_t affinity_capture(char *buffer, size_t size, struct text_view format) {
     return length;
 }
 
-// With its newline, and a NUL after that; to be released with free().
-static char *expand_line(struct text_view format, const struct affinity_facts *facts) {
-    size_t length = affinity_expand(NULL, 0, format, facts);
-    char *line = allocate_zeroed(1, length + 2, "a line of affinity");
-    affinity_expand(line, length, format, facts);
-    line[length] = '\n';
-    return line;
-}
-
 void affinity_display(FILE *stream, struct text_view format) {
     struct own_facts own;
     gather(&own);
-    char *line = expand_line(format.length ? format : format_variable(), &own.facts);
-    fputs(line, stream);
+    if (!format.length) format = format_variable();
+    size_t length = affinity_expand(NULL, 0, format, &own.facts);
+    char *line = allocate_zeroed(1, length + 1, "a line of affinity");
+    affinity_expand(line, length, format, &own.facts);
+    line[length] = '\n';
+    fwrite(line, 1, length + 1, stream);
     free(line);
     free(own.cpus);
 }
 
-// Each thread remembers, for each level, all the facts that it last showed there.
-struct shown {
-    char *at_level[MAX_LIST_LEVELS];
-};
-
-static pthread_key_t shown_key;
-static bool has_shown_key;
-
-static void forget_shown(void *value) {
-    struct shown *shown = value;
-    for (size_t level = 0; level < COUNT_OF(shown->at_level); level++) free(shown->at_level[level]);
-    free(shown);
+static uint64_t mix(uint64_t digest, uint64_t value) {
+    return (digest ^ value ^ digest >> 32) * 0x9e3779b97f4a7c15U;
 }
 
-static void create_shown_key(void) {
-    has_shown_key = !pthread_key_create(&shown_key, forget_shown);
+// Stands for all that a format can show of a team's threads.
+static uint64_t digest_of(const struct team *team) {
+    const uint64_t facts[] = {getpid(),
+                              team->level,
+                              team->size,
+                              member_number(team->outer),
+                              team->group->team_number,
+                              team->group->num_teams};
+    uint64_t digest = 0;
+    for (size_t i = 0; i < COUNT_OF(facts); i++) digest = mix(digest, facts[i]);
+    for (unsigned i = 0; team->placements && i < team->size; i++)
+        digest = mix(digest, team->placements[i].place);
+    return digest;
 }
 
-static bool has_changed(const struct affinity_facts *facts) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_shown_key);
-    if (!has_shown_key) return true;
-    struct shown *shown = pthread_getspecific(shown_key);
-    if (!shown) {
-        shown = allocate_zeroed(1, sizeof *shown, "a thread's displayed affinity");
-        pthread_setspecific(shown_key, shown);
-    }
-    static const char everything[] = "%t %T %L %n %N %a %P %A";
-    char *now = expand_line((struct text_view){everything, sizeof everything - 1}, facts);
-    char **before = &shown->at_level[facts->nesting_level % COUNT_OF(shown->at_level)];
-    bool changed = !*before || strcmp(*before, now) != 0;
-    free(*before);
-    *before = now;
-    return changed;
+void affinity_plan_display(const struct thread *primary, struct team *team, FILE *stream) {
+    team->affinity_stream = primary->shown_affinity != digest_of(team) ? stream : NULL;
 }
 
-void affinity_display_if_changed(void) {
-    struct own_facts own;
-    gather(&own);
-    if (has_changed(&own.facts)) affinity_display(stderr, format_variable());
-    free(own.cpus);
+void affinity_display_if_changed(struct thread *self) {
+    const struct team *team = self->member->team;
+    if (!team->affinity_stream) return;
+    self->shown_affinity = digest_of(team);
+    affinity_display(team->affinity_stream, format_variable());
 }

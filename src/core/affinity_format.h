@@ -35,6 +35,9 @@ size_t affinity_capture(char *buffer, size_t size, struct text_view format);
 
 void affinity_display(FILE *stream, struct text_view format);
 
-// For OMP_DISPLAY_AFFINITY, at the start of an implicit task: displays the calling thread's line
-// unless nothing has changed since its last region at this level.
-void affinity_display_if_changed(void);
+// OMP_DISPLAY_AFFINITY. Every thread of a region displays its line, unless the team is just like
+// the one for which its primary thread last did. That thread plans before the launch.
+struct team;
+struct thread;
+void affinity_plan_display(const struct thread *primary, struct team *team, FILE *stream);
+void affinity_display_if_changed(struct thread *self);

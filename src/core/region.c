@@ -131,6 +131,8 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
         around.level >= settings.bind_levels)
         around.icvs.inherited_bind = policy;
     region_describe(self, team, &around);
+    if (unlikely(settings.display_affinity))
+        affinity_plan_display(self, team, clauses->displays_on_stderr ? stderr : stdout);
     EMIT(EVENT_REGION_BEGIN, caller, team, wanted);
     return team;
 }
@@ -148,7 +150,8 @@ static COLD void announce_implicit_task(struct thread *self) {
     if (task_watched()) self->task->flags = TASK_WATCHED;
     if (team->is_initial && !team->outer) return; // See first_region_announce.
     EMIT(EVENT_IMPLICIT_TASK_BEGIN, NULL, self->task, 0);
-    if (settings.display_affinity && team->level && !team->is_league) affinity_display_if_changed();
+    if (settings.display_affinity && team->level && !team->is_league)
+        affinity_display_if_changed(self);
 }
 
 void member_enter(struct thread *self, struct member *member, const struct work *work) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdio.h>
 
 #include "base/deque.h"
 #include "core/loop/state.h"
@@ -98,7 +99,8 @@ struct team {
     uint64_t fp_mode;
     struct seat **seats;
     struct placement *placements; // NULL when threads are not bound.
-    uint32_t *weights; // On a hybrid machine: the sum of the capacities before each member.
+    uint32_t *weights;     // On a hybrid machine: the sum of the capacities before each member.
+    FILE *affinity_stream; // Where this region displays its affinity; NULL if it does not.
     // Any member sets these; the primary thread clears them after the region.
     _Atomic bool has_tasks;
     _Atomic uint64_t cancelled_at, loop_cancelled_at; // See cancel.c.

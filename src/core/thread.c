@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/message.h"
 #include "core/league.h"
+#include "core/memory/allocator.h"
 #include "core/mutex.h"
 #include "core/task/spawn.h"
 
@@ -92,6 +93,7 @@ static void start_runtime(void) {
         fatal("cannot start: the program has used up its thread-specific keys");
     if (pthread_atfork(NULL, NULL, on_fork_in_child)) fatal("out of memory for a fork handler");
     if (settings.kmp_affinity) default_team_size(); // Prints the verbose report.
+    if (settings.allocator) allocator_default();    // Reports a wrong value.
     hooks_attach_tools();
     mutex_start();
 }

@@ -7,9 +7,10 @@ enum pool_kind { POOL_TASK, TASK_SIZES = 4, POOL_NODE = TASK_SIZES, POOL_SMALL, 
 
 // The clauses of a parallel construct.
 struct parallel_clauses {
-    unsigned num_threads;   // 0 when not given.
-    enum bind_policy bind;  // BIND_FALSE when not given.
-    bool bind_is_inherited; // As in libgomp: `bind` also serves the levels that no setting names.
+    unsigned num_threads;    // 0 when not given.
+    enum bind_policy bind;   // BIND_FALSE when not given.
+    bool bind_is_inherited;  // As in libgomp: `bind` also serves the levels that no setting names.
+    bool displays_on_stderr; // Under OMP_DISPLAY_AFFINITY, as libgomp does.
     const unsigned *nested_threads; // The rest of a num_threads list. It lasts for the region.
     unsigned nested_thread_levels;
 };
@@ -33,7 +34,8 @@ struct thread {
     struct team *spare_teams, *spare_serial_teams;
     struct patience patience;
     struct pending_clauses pending;
-    void *tool_words[4]; // For src/tools.
+    uint64_t shown_affinity; // See affinity_display.c.
+    void *tool_words[4];     // For src/tools.
     struct pool pools[POOL_KINDS];
 };
 

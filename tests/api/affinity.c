@@ -54,16 +54,16 @@ PROCESS_TEST(the_format_variable_stands_in_for_an_empty_format, "OMP_AFFINITY_FO
 }
 
 SCENARIO(opens_regions_of_two_sizes) {
-    for (int region = 0; region < 6; region++) {
-#pragma omp parallel num_threads(region < 3 ? 2 : 3)
+    for (int region = 0; region < 9; region++) {
+#pragma omp parallel num_threads(region / 3 == 1 ? 2 : 3)
         CHECK(omp_in_parallel());
     }
 }
 
 TEST(affinity_is_displayed_only_when_it_changes) {
     struct outcome outcome = RUN_SCENARIO(opens_regions_of_two_sizes, "OMP_DISPLAY_AFFINITY=true",
-                                          "OMP_AFFINITY_FORMAT=team of %N");
-    CHECK_TEXT(outcome.output, "team of 2\nteam of 2\nteam of 3\nteam of 3\nteam of 3\n");
+                                          "OMP_AFFINITY_FORMAT=%N");
+    CHECK_TEXT(outcome.output, "3\n3\n3\n2\n2\n3\n3\n3\n");
 }
 
 TEST(there_are_no_places_until_they_are_asked_for) {

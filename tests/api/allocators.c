@@ -13,6 +13,8 @@
                        sizeof((omp_alloctrait_t[]){__VA_ARGS__}) / sizeof(omp_alloctrait_t),       \
                        (omp_alloctrait_t[]){__VA_ARGS__})
 
+enum { OVERHEAD = 3 * sizeof(void *) }; // What a pool pays for each block.
+
 static bool is_aligned(const void *block, size_t alignment) {
     return block && (uintptr_t)block % alignment == 0;
 }
@@ -64,8 +66,8 @@ TEST(the_larger_alignment_wins_and_survives_the_fall_back) {
 
 TEAM_TEST(a_pool_gives_out_exactly_its_size) {
     enum { BLOCKS = 100 };
-    omp_allocator_handle_t pool =
-        ALLOCATOR({omp_atk_pool_size, BLOCKS * 32}, {omp_atk_fallback, omp_atv_null_fb});
+    omp_allocator_handle_t pool = ALLOCATOR({omp_atk_pool_size, BLOCKS * (32 + OVERHEAD)},
+                                            {omp_atk_fallback, omp_atv_null_fb});
     for (int round = 0; round < 2; round++) {
         void *blocks[2 * BLOCKS];
         int given = 0;
@@ -80,7 +82,7 @@ TEAM_TEST(a_pool_gives_out_exactly_its_size) {
 
 TEST(a_full_pool_turns_to_its_fall_back_allocator) {
     omp_allocator_handle_t second =
-        ALLOCATOR({omp_atk_pool_size, 300}, {omp_atk_fallback, omp_atv_null_fb});
+        ALLOCATOR({omp_atk_pool_size, 300 + OVERHEAD}, {omp_atk_fallback, omp_atv_null_fb});
     omp_allocator_handle_t first =
         ALLOCATOR({omp_atk_pool_size, 100}, {omp_atk_fallback, omp_atv_allocator_fb},
                   {omp_atk_fb_data, second});
@@ -95,7 +97,7 @@ TEST(a_full_pool_turns_to_its_fall_back_allocator) {
 
 TEST(realloc_keeps_contents_and_counts_the_block_once) {
     omp_allocator_handle_t pool =
-        ALLOCATOR({omp_atk_pool_size, 100}, {omp_atk_fallback, omp_atv_null_fb});
+        ALLOCATOR({omp_atk_pool_size, 100 + OVERHEAD}, {omp_atk_fallback, omp_atv_null_fb});
     char *block = omp_realloc(NULL, 60, pool, omp_null_allocator);
     strcpy(block, "kept");
     block = omp_realloc(block, 100, omp_null_allocator, omp_null_allocator);
@@ -171,7 +173,7 @@ PROCESS_TEST(the_setting_names_an_allocator, "OMP_ALLOCATOR= OMP_High_BW_Mem_All
 
 PROCESS_TEST(the_setting_takes_traits,
              "OMP_ALLOCATOR=omp_const_mem_space: alignment=1024, pool_size=2k,fallback=null_fb") {
-    CHECK(is_aligned(omp_alloc(2048, omp_null_allocator), 1024));
+    CHECK(is_aligned(omp_alloc(2048 - OVERHEAD, omp_null_allocator), 1024));
     CHECK(!omp_alloc(1, omp_null_allocator));
 }
 

@@ -9,7 +9,9 @@
 
 static struct dependence decode(const struct kmp_dependence *item) {
     enum { OUT = 2, MUTEXINOUTSET = 4, INOUTSET = 8, ALL_MEMORY = 0x80 };
-    enum dependence_kind kind = item->flags & ALL_MEMORY      ? DEPEND_ALL_MEMORY
+    // Intel's compilers write omp_all_memory as the highest address.
+    bool all = item->flags & ALL_MEMORY || (uintptr_t)item->address == UINTPTR_MAX;
+    enum dependence_kind kind = all                           ? DEPEND_ALL_MEMORY
                                 : item->flags & OUT           ? DEPEND_OUT
                                 : item->flags & MUTEXINOUTSET ? DEPEND_MUTEXINOUTSET
                                 : item->flags & INOUTSET      ? DEPEND_INOUTSET

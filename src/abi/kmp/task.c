@@ -16,7 +16,7 @@ enum {
 
 static void run_plain(void *payload) {
     struct kmp_task *task = payload;
-    task->routine(0, task);
+    if (likely(task->routine)) task->routine(0, task); // Intel's `taskwait nowait` has none.
 }
 
 // At each scheduling point an untied task submits itself and returns. It is called again from

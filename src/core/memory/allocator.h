@@ -32,7 +32,7 @@ struct allocator {
     struct memory_space space;
     size_t alignment;
     size_t pool_size;         // 0 for no limit.
-    _Atomic size_t pool_used; // Bytes that were asked for; any thread that allocates or frees.
+    _Atomic size_t pool_used; // Written by any thread that allocates or frees.
     omp_alloctrait_value_t fallback, partition;
     omp_allocator_handle_t fallback_allocator;
 };

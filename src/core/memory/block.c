@@ -110,6 +110,9 @@ static struct header header_of(void *block, bool remove) {
     return header;
 }
 
+// A pool pays for a block's bookkeeping too, as with both peers; this is the lower of their prices.
+static size_t pool_cost(size_t size) { return size + 3 * sizeof(void *); }
+
 // `credit` bytes of the pool are about to be given back.
 static bool pool_take(struct allocator *allocator, size_t size, size_t credit) {
     size_t used = load_relaxed(&allocator->pool_used);
@@ -121,7 +124,7 @@ static bool pool_take(struct allocator *allocator, size_t size, size_t credit) {
 }
 
 static void pool_give_back(const struct header *header) {
-    if (header->counted) sub_relaxed(&header->allocator->pool_used, header->size);
+    if (header->counted) sub_relaxed(&header->allocator->pool_used, pool_cost(header->size));
 }
 
 struct request {
@@ -139,8 +142,9 @@ static void *allocate_from(struct allocator *allocator, const struct request *re
         return NULL;
     if (allocator->pool_size) {
         const struct header *old = request->replaced;
-        size_t credit = old && old->counted && old->allocator == allocator ? old->size : 0;
-        if (!pool_take(allocator, request->size, credit)) return NULL;
+        size_t credit =
+            old && old->counted && old->allocator == allocator ? pool_cost(old->size) : 0;
+        if (!pool_take(allocator, pool_cost(request->size), credit)) return NULL;
         header.counted = true;
     }
     if (storage_obtain(&header, request->zeroed)) {
