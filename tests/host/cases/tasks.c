@@ -147,6 +147,7 @@ TEST(taskwait_does_not_wait_for_grandchildren) {
             }
             await_count(&started, 1);
         }
+        await_count(&started, 1); // Or this thread might run the grandchild itself.
 #pragma omp taskwait
         CHECK_EQ(count_up(&passed), 1);
     }

@@ -69,7 +69,7 @@ static struct extent widen(struct extent a, struct extent b) {
 }
 
 #pragma omp declare reduction(widen : struct extent : omp_out = widen(omp_out, omp_in))            \
-    initializer(omp_priv = omp_orig)
+    initializer(omp_priv = (struct extent){1000, -1000})
 
 TEAM_TEST(a_declared_reduction_uses_its_combiner_and_initializer) {
     struct extent extent = {50, 50};
