@@ -172,14 +172,27 @@ void member_enter(struct thread *self, struct member *member, const struct work 
         announce_implicit_task(self);
 }
 
+// What a short region writes last, such as a reduction's result, often lies in the primary thread's
+// frame, where the first argument points. Fetched during the wait, it comes back beside the join
+// instead of after it.
+static const void *likely_result(const struct launch *launch) {
+    enum { NEARBY = 64 * 1024 };
+    const void *argument = launch->work.arguments[0].pointer;
+    return (uintptr_t)argument - (uintptr_t)&argument < NEARBY ? argument : launch;
+}
+
 // The join has its own words: threads of a cancelled region have not all met the same barriers.
 static void join_children(struct thread *self) {
     struct seat *seat = &self->member->seat;
     for (unsigned i = 0; i < seat->child_count; i++) {
-        struct launch *launch = &member_of(seat->children[i])->launch;
+        const struct launch *launch = &member_of(seat->children[i])->launch;
+        const void *result = likely_result(launch);
+        uint32_t go = load_relaxed(&launch->go);
         struct wait wait = wait_begin(&seat->waiter, SLEEP_ANY_TASK);
-        while (load_acquire(&launch->joined) != load_relaxed(&launch->go))
+        while (load_acquire(&launch->joined) != go) {
+            if (!wait.timed) __builtin_prefetch(result);
             work_or_pause(self, &wait, NULL);
+        }
         wait_end(&wait);
     }
 }

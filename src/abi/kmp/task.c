@@ -37,18 +37,14 @@ static void run_in_parts(void *payload) {
     finish_parts(task);
 }
 
-static ALWAYS_INLINE struct task *allocate(struct thread *self, task_body *body, unsigned flags,
-                                           size_t size, size_t shareds_size, kmp_routine *routine) {
-    size_t own_size = align_up(size, sizeof(void *));
-    struct task *task =
-        task_create(self, body, own_size + shareds_size, kmp_task_alignment(size), flags);
+static struct kmp_task *fill(struct task *task, size_t own_size, size_t total_size,
+                             kmp_routine *routine) {
     struct kmp_task *payload = task->payload;
     payload->shareds = (char *)payload + own_size;
     payload->routine = routine;
     payload->part = 0;
-    // A taskloop clones the task, and finds its sizes here.
-    task->mark = (int64_t)(own_size + shareds_size);
-    return task;
+    task->mark = (int64_t)total_size; // Free until the task begins. A taskloop's clones need it.
+    return payload;
 }
 
 static NOINLINE struct kmp_task *allocate_general(int32_t given, unsigned flags, size_t size,
@@ -58,23 +54,26 @@ static NOINLINE struct kmp_task *allocate_general(int32_t given, unsigned flags,
              (given & KMP_MERGED ? TASK_MERGEABLE : 0) |
              (given & KMP_DESTRUCTORS ? TASK_CLEANS_UP : 0);
     task_body *body = flags & (TASK_UNTIED | TASK_CLEANS_UP) ? run_in_parts : run_plain;
-    struct task *task = allocate(self, body, flags, size, shareds_size, routine);
+    size_t own_size = align_up(size, sizeof(void *));
+    struct task *task =
+        task_create(self, body, own_size + shareds_size, kmp_task_alignment(size), flags);
     task->priority = (given & KMP_PRIORITY) != 0;
     if (given & KMP_PROXY) task_detach(self, task);
-    return task->payload;
+    return fill(task, own_size, own_size + shareds_size, routine);
 }
 
 LLVM_ENTRY(struct kmp_task *, __kmpc_omp_task_alloc, KMP_CALL, int32_t flags, size_t size,
            size_t shareds_size, kmp_routine *routine) {
     struct thread *self = thread_peek();
-    // The usual task is tied, small, and needs only a header that is at hand.
-    if (unlikely(flags != KMP_TIED || size + shareds_size > CACHE_LINE || size % sizeof(void *) ||
-                 !self->pools[POOL_TASK].free))
+    size_t total_size = size + shareds_size;
+    unsigned size_class = total_size > CACHE_LINE;
+    // The usual task is tied, small, and needs only a block that is at hand.
+    if (unlikely(flags != KMP_TIED || total_size > LINE_PAIR || size % sizeof(void *) ||
+                 !self->pools[POOL_TASK + size_class].free))
         return allocate_general(flags, 0, size, shareds_size, routine);
-    return allocate(self, run_plain, 0, size, shareds_size, routine)->payload;
+    return fill(task_create_in_class(self, run_plain, size_class, 0), size, total_size, routine);
 }
 
-// clang makes these untied, but their bodies have no parts.
 LLVM_ENTRY(struct kmp_task *, __kmpc_omp_target_task_alloc, KMP_CALL, int32_t flags, size_t size,
            size_t shareds_size, kmp_routine *routine, UNUSED int64_t device) {
     return allocate_general(flags, TASK_TARGET, size, shareds_size, routine);

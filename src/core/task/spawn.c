@@ -10,16 +10,17 @@ enum {
     BACKLOG_CHECK_INTERVAL = 256,
 };
 
-// A thread that is alone runs each task at once, unless priorities may ask for another order.
+// A thread that is alone runs each task at once, unless priorities may ask for another order. A
+// recursion keeps two tasks queued for each time that its work must be halved to fill the team.
 void task_set_floors(struct member *member) {
     unsigned size = member_team_size(member);
     bool queues = size > 1 || (settings.max_task_priority && !member->team->is_initial);
     member->queue_floor = queues ? max_u64(QUEUE_FLOOR, 4 * (uint64_t)size) : 0;
-    member->recursion_floor = queues ? 2 + size : 0;
+    member->recursion_floor = queues ? max_u64(2 * (31 - (uint64_t)__builtin_clz(size)), 2) : 0;
 }
 
 // Two words precede the payload: its allocation, and its header.
-NOINLINE void *task_far_payload(struct task *task, size_t size, size_t alignment) {
+static void *far_payload(struct task *task, size_t size, size_t alignment) {
     alignment = max_u64(alignment, CACHE_LINE);
     char *allocation = allocate_aligned(alignment + size, alignment, "the data of a task");
     void **payload = (void **)(allocation + alignment);
@@ -27,6 +28,17 @@ NOINLINE void *task_far_payload(struct task *task, size_t size, size_t alignment
     payload[-1] = task;
     task->flags |= TASK_FAR_PAYLOAD;
     return payload;
+}
+
+// The blocks of every class but the first are aligned to a pair of lines.
+NOINLINE struct task *task_create_large(struct thread *self, task_body *body, size_t size,
+                                        size_t alignment, unsigned flags) {
+    for (unsigned size_class = 1; size_class < TASK_SIZES && alignment <= LINE_PAIR; size_class++)
+        if (size <= task_block_size(size_class) - sizeof(struct task))
+            return task_create_in_class(self, body, size_class, flags);
+    struct task *task = task_create_in_class(self, body, 0, flags);
+    task->payload = far_payload(task, size, alignment);
+    return task;
 }
 
 struct task_extras *task_extras(struct thread *self, struct task *task) {

@@ -20,7 +20,8 @@ static inline size_t task_block_size(unsigned size_class) {
 static inline bool task_watched(void) { return hooks_on || settings.cancellation; }
 
 void task_set_floors(struct member *member);
-void *task_far_payload(struct task *task, size_t size, size_t alignment);
+struct task *task_create_large(struct thread *self, task_body *body, size_t size, size_t alignment,
+                               unsigned flags);
 
 static ALWAYS_INLINE struct task *task_take_header(struct thread *self, unsigned size_class,
                                                    unsigned flags) {
@@ -38,19 +39,22 @@ static ALWAYS_INLINE struct task *task_take_header(struct thread *self, unsigned
     return task;
 }
 
-// A child of the current task. The caller fills `payload`, may set `priority`, and submits it.
-static ALWAYS_INLINE struct task *task_create(struct thread *self, task_body *body, size_t size,
-                                              size_t alignment, unsigned flags) {
-    size_t needed =
-        sizeof(struct task) + (alignment > CACHE_LINE ? max_u64(size, alignment) : size);
-    bool fits = alignment <= LINE_PAIR && needed <= task_block_size(TASK_SIZES - 1);
-    unsigned size_class = 0;
-    while (fits && unlikely(needed > task_block_size(size_class))) size_class++;
+// A child of the current task, whose payload is the rest of its block.
+static ALWAYS_INLINE struct task *task_create_in_class(struct thread *self, task_body *body,
+                                                       unsigned size_class, unsigned flags) {
     struct task *task = task_take_header(self, size_class, flags);
     task->body = body;
     task->self = task;
-    task->payload = likely(fits) ? task + 1 : task_far_payload(task, size, alignment);
+    task->payload = task + 1;
     return task;
+}
+
+// A child of the current task. The caller fills `payload`, may set `priority`, and submits it.
+static ALWAYS_INLINE struct task *task_create(struct thread *self, task_body *body, size_t size,
+                                              size_t alignment, unsigned flags) {
+    if (unlikely(size > CACHE_LINE || alignment > CACHE_LINE))
+        return task_create_large(self, body, size, alignment, flags);
+    return task_create_in_class(self, body, 0, flags);
 }
 
 // Whether a new child of the current task had better run at once: a task that is run on the spot

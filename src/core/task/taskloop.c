@@ -40,10 +40,10 @@ static struct plan make_plan(const struct taskloop *loop, unsigned threads) {
     return plan;
 }
 
-static ALWAYS_INLINE void prepare(const struct plan *plan, void *payload, uint64_t index) {
-    uint64_t begin = index * plan->length + min_u64(index, plan->longer);
-    uint64_t length = min_u64(plan->length + (index < plan->longer), plan->loop.trip_count - begin);
-    plan->loop.prepare(&plan->loop, payload, begin, begin + length);
+// The first iteration of a task; for the task after the last, the trip count.
+static uint64_t start_of(const struct plan *plan, uint64_t index) {
+    return index == plan->count ? plan->loop.trip_count
+                                : index * plan->length + min_u64(index, plan->longer);
 }
 
 static struct task *create(struct thread *self, const struct taskloop *loop) {
@@ -66,11 +66,14 @@ static void run_some(struct thread *self, struct task_range *range, const struct
     struct task *task = create(self, &plan->loop);
     unsigned flags = task->flags;
     uint64_t index = range->begin;
+    uint64_t begin = start_of(plan, index);
     task_begin_inline(self, task);
     do {
-        prepare(plan, task->payload, index);
+        uint64_t end = start_of(plan, ++index);
+        plan->loop.prepare(&plan->loop, task->payload, begin, end);
         task->body(task->payload);
-    } while (++index < range->end && task->flags == flags && !task_outstanding(task) &&
+        begin = end;
+    } while (index < range->end && task->flags == flags && !task_outstanding(task) &&
              (!watched || deque_size(watched) > 0));
     task_end_inline(self, task);
     range->begin = index;
@@ -99,7 +102,7 @@ static void create_each(struct thread *self, const struct plan *plan, const void
     for (uint64_t i = 0; i < plan->count; i++) {
         struct task *task = create(self, &plan->loop);
         task->priority = plan->loop.priority;
-        prepare(plan, task->payload, i);
+        plan->loop.prepare(&plan->loop, task->payload, start_of(plan, i), start_of(plan, i + 1));
         task_submit(self, task, NULL, caller);
     }
     if (plan->loop.dispose) plan->loop.dispose(&plan->loop);
