@@ -97,7 +97,7 @@ static void *allocate_from_pool(struct allocator *pool, size_t size, size_t alig
     return block;
 }
 
-void *omp_aligned_alloc(size_t alignment, size_t size, omp_allocator_handle_t handle) {
+NOINLINE void *omp_aligned_alloc(size_t alignment, size_t size, omp_allocator_handle_t handle) {
     if (size == 0 || __builtin_popcountl(alignment) != 1) return NULL;
     if (handle == omp_null_allocator) handle = omp_get_default_allocator();
     alignment = MAX(alignment, MALLOC_ALIGNMENT);
@@ -114,7 +114,7 @@ void *omp_aligned_alloc(size_t alignment, size_t size, omp_allocator_handle_t ha
                           handle >= omp_low_lat_mem_alloc && handle <= omp_thread_mem_alloc);
 }
 
-void omp_free(void *block, omp_allocator_handle_t) {
+NOINLINE void omp_free(void *block, omp_allocator_handle_t) {
     if (!block) return;
     struct header header = *header_of(block);
     if (header.pool) add_relaxed(&header.pool->used, -header.size);

@@ -19,8 +19,8 @@ NOINLINE void __kmpc_kernel_end_parallel(void) { leave_region(); }
 // from other code, so the barrier is not aligned.
 void __kmpc_barrier_simple_generic(location, int32_t) { sync_block(); }
 
-// OpenMPOpt puts this around the sequential side effects of a converted kernel, which thread 0
-// alone performs: the others must neither run ahead of them nor miss their results.
+// OpenMPOpt puts this after each sequential side effect of a converted kernel, which thread 0
+// alone performs, so that the others see its result.
 INLINED void __kmpc_barrier_simple_spmd(location, int32_t) { sync_block_aligned(); }
 
 static ALWAYS_INLINE void run_worker(void) {
@@ -43,11 +43,9 @@ int32_t __kmpc_target_init(const struct kernel_environment *kernel,
                            struct launch_environment *launch) {
     sharing_start_warp();
     if (kernel->mode & KERNEL_SPMD) {
-        if (thread_in_block() == 0) team_start(kernel, launch);
-        // No thread reads the team's state or its warp's slot before they are set up.
-        sync_block_aligned();
-        __builtin_assume(region_threads == NO_REGION);
-        // The assumption must hold for the slowest thread before the fastest starts a region.
+        // All threads write the same values: a store that dominates a load is what folds it.
+        team_start(kernel, launch);
+        // No thread changes the team's state, or uses its warp's slot, before all have set them up.
         sync_block_aligned();
         return RUN_USER_CODE;
     }

@@ -40,7 +40,7 @@ static void plan_static(struct shared_loop *loop) {
     }
 }
 
-static void start_loop(int32_t schedule, uint64_t first, uint64_t count, int64_t chunk) {
+static NOINLINE void start_loop(int32_t schedule, uint64_t first, uint64_t count, int64_t chunk) {
     struct seat *seat = own_seat();
     if (team_size() == 1) {
         seat->solo_pending = count != 0;
@@ -97,7 +97,7 @@ struct chunk {
     bool found, is_last;
 };
 
-static struct chunk next_chunk(void) {
+static NOINLINE struct chunk next_chunk(void) {
     struct seat *seat = own_seat();
     if (team_size() == 1) {
         bool pending = seat->solo_pending;
@@ -138,7 +138,7 @@ void __kmpc_end_ordered(location, int32_t) {
 }
 
 // An iteration that had no ordered region still passes the turn on.
-static void finish_ordered_iteration(void) {
+static NOINLINE void finish_ordered_iteration(void) {
     if (team_size() == 1) return;
     struct shared_loop *loop = &own_seat()->loop;
     uint64_t turn = await_turn(loop);
@@ -150,6 +150,7 @@ static void finish_ordered_iteration(void) {
     void __kmpc_dispatch_init_##suffix(location, int32_t, int32_t schedule, type lower,            \
                                        type upper, signed_type, signed_type chunk) {               \
         uint64_t count = upper < lower ? 0 : (uint64_t)((unsigned_type)upper - lower) + 1;         \
+        need_seats();                                                                              \
         start_loop(schedule, lower, count, chunk);                                                 \
     }                                                                                              \
                                                                                                    \

@@ -48,21 +48,16 @@ static ALWAYS_INLINE void run_nested(region_body body, void **arguments, size_t 
     leave_nested_region(&outer);
 }
 
+// Every thread writes the same values to the team's state, and then reads what it wrote itself. So
+// no barrier has to follow a write, and the compiler can forward it to the loads.
 static ALWAYS_INLINE void run_spmd(uint16_t threads, region_body body, region_wrapper wrapper,
                                    void **arguments, size_t count) {
     bool through_wrapper = count > MAX_DIRECT_ARGUMENTS && wrapper;
-    // Every thread has finished the sequential code before the region, which read `region_threads`
-    // and may have read what the region writes.
+    if (through_wrapper && thread_in_block() == 0) publish_arguments(arguments, count);
+    // Every thread has finished the sequential code before the region, which touches
+    // `region_threads` and may read what the region writes.
     sync_block_aligned();
-    if (thread_in_block() == 0) {
-        region_threads = threads;
-        if (through_wrapper) publish_arguments(arguments, count);
-    }
-    // Every thread sees the region open.
-    sync_block_aligned();
-    __builtin_assume(region_threads == threads);
-    // Gives the assumption a stretch of its own, in which OpenMPOpt knows that nobody writes.
-    sync_block_aligned();
+    region_threads = threads;
     if (threads == ALL_THREADS || thread_in_block() < threads) {
         if (through_wrapper)
             wrapper(0, thread_in_block());
@@ -72,15 +67,8 @@ static ALWAYS_INLINE void run_spmd(uint16_t threads, region_body body, region_wr
     }
     // The region's closing barrier.
     sync_block_aligned();
-    if (thread_in_block() == 0) {
-        close_region();
-        if (through_wrapper) withdraw_arguments(count);
-    }
-    // Every thread sees the region closed.
-    sync_block_aligned();
-    __builtin_assume(region_threads == NO_REGION);
-    // As after the first assumption.
-    sync_block_aligned();
+    close_region();
+    if (through_wrapper && thread_in_block() == 0) withdraw_arguments(count);
 }
 
 static ALWAYS_INLINE void fork_workers(uint16_t threads, region_wrapper wrapper, void **arguments,

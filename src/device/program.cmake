@@ -1,10 +1,12 @@
-# heddle_gpu_program(NAME SOURCES file... [SHARED] [OPTIONS flag...] [LINK item...] [DEPENDS file...])
+# heddle_gpu_program(NAME SOURCES file... [SHARED] [OPTIONS flag...] [LINK item...]
+#                    [OBJECTS library] [DEPENDS file...])
 #
 # Builds NAME (libNAME.so if SHARED) in the current binary folder as `heddle cc --gpu` would, under
 # a target NAME that is not part of the default build. Each source is compiled by itself. OPTIONS go
 # to the compiler and to the linker. A LINK item is a flag, or the NAME of an earlier SHARED program.
+# OBJECTS names an object library of host code.
 function(heddle_gpu_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg SHARED "" "SOURCES;OPTIONS;LINK;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg SHARED OBJECTS "SOURCES;OPTIONS;LINK;DEPENDS")
   set(config ${HEDDLE_LIB_DIR}/gpu.cfg)
   set(options --config=${config} -Wall -Wextra ${arg_OPTIONS})
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name})
@@ -32,6 +34,9 @@ function(heddle_gpu_program name)
     list(APPEND objects ${object})
   endforeach()
 
+  if(arg_OBJECTS)
+    list(APPEND objects $<TARGET_OBJECTS:${arg_OBJECTS}>)
+  endif()
   foreach(item IN LISTS arg_LINK)
     if(TARGET ${item})
       get_target_property(library ${item} HEDDLE_GPU_FILE)
@@ -46,5 +51,5 @@ function(heddle_gpu_program name)
     COMMAND ${linker} ${options} ${objects} ${link} -o ${output})
   add_custom_target(${name} DEPENDS ${output})
   set_target_properties(${name} PROPERTIES HEDDLE_GPU_FILE ${output})
-  add_dependencies(${name} ompdevice omptarget runtime)
+  add_dependencies(${name} ompdevice omptarget runtime ${arg_OBJECTS})
 endfunction()

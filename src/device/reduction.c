@@ -103,7 +103,7 @@ INLINED int32_t __kmpc_nvptx_teams_reduce_nowait_v2(location, void *records, uin
     bool has_result =
         (!is_spmd || thread_in_block() == 0) && reduce_teams(records, values, store, load, combine);
     if (!is_converted) return has_result;
-    // OpenMPOpt has put the final store between two aligned barriers, on thread 0: either all
+    // OpenMPOpt has given the final store to thread 0, with an aligned barrier after it: either all
     // threads go there or none may.
     return __nvvm_bar0_or(has_result);
 }

@@ -34,7 +34,8 @@ enum { MAX_PAYLOAD_ALIGNMENT = 128 };
 static struct task *task_of(struct task_payload *payload) { return (struct task *)payload - 1; }
 static struct task_payload *payload_of(struct task *task) { return (void *)(task + 1); }
 
-static struct task_payload *allocate_task(uint32_t flags, size_t payload_size, size_t shared_size) {
+static NOINLINE struct task_payload *allocate_task(uint32_t flags, size_t payload_size,
+                                                   size_t shared_size) {
     size_t alignment = MIN(payload_size & -payload_size, MAX_PAYLOAD_ALIGNMENT);
     size_t offset = __builtin_align_up(sizeof(struct task), alignment);
     size_t size = __builtin_align_up(offset + payload_size + shared_size, alignment);
@@ -97,7 +98,7 @@ void omp_fulfill_event(omp_event_handle_t event) {
     add_relaxed((uint32_t *)event, -1);
 }
 
-static void begin_task(struct task *task) {
+static NOINLINE void begin_task(struct task *task) {
     struct seat *seat = own_seat();
     if (omp_in_final()) task->flags |= TASK_FINAL;
     task->level = omp_get_level();
@@ -108,7 +109,7 @@ static void begin_task(struct task *task) {
     seat->task = task;
 }
 
-static void finish_task(struct task *task) {
+static NOINLINE void finish_task(struct task *task) {
     while (task->resume) {
         task->resume = false;
         payload_of(task)->body(0, payload_of(task));
@@ -130,6 +131,7 @@ static void run_task(struct task *task) {
 
 struct task_payload *__kmpc_omp_task_alloc(location, int32_t, int32_t flags, size_t payload_size,
                                            size_t shared_size, task_function body) {
+    need_seats();
     struct task_payload *payload = allocate_task(flags, payload_size, shared_size);
     payload->body = body;
     payload->part = 0;

@@ -17,7 +17,9 @@ struct launch_environment *SHARED launch_environment;
 SHARED uint16_t region_threads;
 struct thread_state *SHARED thread_states;
 struct seat *SHARED seats;
-static SHARED uint32_t thread_states_claimed, seats_claimed;
+// Where threads agree on each table: zero, then BEING_MADE, then its address.
+enum { BEING_MADE = 1 };
+static SHARED uintptr_t made_thread_states, made_seats;
 
 #define DEFINE_TEAM_CONTROL(type, name) SHARED type team_##name;
 CONTROLS(DEFINE_TEAM_CONTROL)
@@ -41,33 +43,44 @@ INLINED
     set_team_controls((struct controls){0});
     thread_states = NULL;
     seats = NULL;
-    thread_states_claimed = seats_claimed = false;
+    made_thread_states = made_seats = 0;
     barrier_start();
     loops_start();
 }
 
-// Makes a cleared table with an entry for each thread. Of the threads that find none, the first to
-// raise `claimed` makes it and the others wait.
-static ALWAYS_INLINE void make_table(void *IN_SHARED *table, size_t entry_size,
-                                     IN_SHARED uint32_t *claimed) {
-    if (!or_relaxed(claimed, 1)) {
+// Returns a cleared table with an entry for each thread. The first thread to ask makes it, and the
+// others wait.
+static ALWAYS_INLINE void *make_table(IN_SHARED uintptr_t *made, size_t entry_size) {
+    uintptr_t table = 0;
+    if (cas_relaxed(made, &table, BEING_MADE)) {
         uint64_t *fresh = malloc(block_size() * entry_size);
         if (!fresh) fail_plainly("the device's heap has no room for a team's table of threads");
 #pragma nounroll
         for (uint32_t i = 0; i < block_size() * entry_size / sizeof *fresh; i++) fresh[i] = 0;
-        // Release: whoever sees the pointer sees cleared entries.
+        // Release: whoever sees the address sees cleared entries.
         fence_block();
-        store_relaxed(table, fresh);
+        store_relaxed(made, (uintptr_t)fresh);
     }
-    while (!load_relaxed(table)) relax();
+    while ((table = load_relaxed(made)) == BEING_MADE) relax();
+    // Acquire, and release again: the caller passes the address on.
+    fence_block();
+    return (void *)table;
 }
 
-static NOINLINE void make_thread_states(void) {
-    make_table((void *IN_SHARED *)&thread_states, sizeof *thread_states, &thread_states_claimed);
+static NOINLINE void *make_thread_states(void) {
+    return make_table(&made_thread_states, sizeof *thread_states);
 }
 
-static NOINLINE void make_seats(void) {
-    make_table((void *IN_SHARED *)&seats, sizeof *seats, &seats_claimed);
+static NOINLINE void *make_seats(void) { return make_table(&made_seats, sizeof *seats); }
+
+// These two are inlined all the way into the kernels that need them. OpenMPOpt then knows that in
+// every other kernel of the image the pointer stays NULL.
+static ALWAYS_INLINE void need_thread_states(void) {
+    if (unlikely(!thread_states)) thread_states = make_thread_states();
+}
+
+INLINED void need_seats(void) {
+    if (unlikely(!seats)) seats = make_seats();
 }
 
 NOINLINE struct thread_state *state_in_table(void) {
@@ -83,13 +96,13 @@ NOINLINE uint32_t nested_levels_in_table(void) {
     return thread_states[thread_in_block()].nested_levels;
 }
 
-NOINLINE struct seat *seat_in_table(void) {
+NOINLINE struct seat *own_seat(void) {
     // Acquire: pairs with the fence in make_table.
     fence_block();
     return &seats[thread_in_block()];
 }
 
-static ALWAYS_INLINE struct thread_state *claim_state(void) {
+static NOINLINE struct thread_state *claim_state(void) {
     // Acquire: pairs with the fence in make_table.
     fence_block();
     struct thread_state *state = &thread_states[thread_in_block()];
@@ -105,7 +118,7 @@ static NOINLINE void push_controls(struct controls *outer) {
 }
 
 INLINED void enter_nested_region(struct controls *outer) {
-    if (!thread_states) make_thread_states();
+    need_thread_states();
     push_controls(outer);
 }
 
@@ -115,21 +128,16 @@ NOINLINE void leave_nested_region(const struct controls *outer) {
     state->nested_levels--;
 }
 
-struct thread_state *state_to_change(void) {
+INLINED struct thread_state *state_to_change(void) {
     if (region_threads == NO_REGION) return NULL;
     if (!__omp_rtl_assume_no_thread_state) {
-        if (!thread_states) make_thread_states();
+        need_thread_states();
         return claim_state();
     }
     if (__omp_rtl_debug_kind)
         fail("a thread changed a control variable inside a parallel region, but the program was "
              "built with -fopenmp-assume-no-thread-state");
     return NULL;
-}
-
-struct seat *own_seat(void) {
-    if (unlikely(!seats)) make_seats();
-    return seat_in_table();
 }
 
 // Each thread of the outermost region calls this before the region's closing barrier.

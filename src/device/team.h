@@ -63,10 +63,11 @@ struct seat {
 // Values of `region_threads` other than a count.
 enum { NO_REGION = 0, ALL_THREADS = UINT16_MAX };
 
-// Written once by the kernel's initial thread, before a barrier.
+// These are written by a generic kernel's main thread, and alike by all threads of an SPMD kernel.
+// Once, before the first barrier:
 extern IN_SHARED bool is_spmd, is_converted, may_nest, has_teams_reduction;
 extern struct launch_environment *IN_SHARED launch_environment;
-// Written by the initial thread, while the others wait at a barrier.
+// Between regions:
 extern IN_SHARED uint16_t region_threads;
 #define DECLARE_TEAM_CONTROL(type, name) extern IN_SHARED type team_##name;
 CONTROLS(DECLARE_TEAM_CONTROL)
@@ -94,7 +95,7 @@ static ALWAYS_INLINE uint32_t region_size(void) {
 // enough: a thread only asks for its own entry, and has seen the pointer if it ever used that
 // entry.
 struct thread_state *state_in_table(void);
-struct seat *seat_in_table(void);
+struct seat *own_seat(void);
 uint32_t nested_levels_in_table(void);
 
 static ALWAYS_INLINE bool has_thread_states(void) {
@@ -106,7 +107,7 @@ static ALWAYS_INLINE struct thread_state *own_state(void) {
 }
 
 static ALWAYS_INLINE struct seat *existing_seat(void) {
-    return unlikely(seats) ? seat_in_table() : NULL;
+    return unlikely(seats) ? own_seat() : NULL;
 }
 
 #define CONTROL(name)                                                                              \
@@ -149,7 +150,7 @@ void set_team_controls(struct controls controls);
 void enter_nested_region(struct controls *outer);
 void leave_nested_region(const struct controls *outer);
 struct thread_state *state_to_change(void); // NULL if the team's record is the one to change.
-struct seat *own_seat(void);
+void need_seats(void);                      // Before a thread's first own_seat.
 void leave_region(void);
 bool team_has_tables(void);
 void free_tables(void);
