@@ -7,9 +7,6 @@
 #define PHASE (UINT32_C(1) << 31)
 static SHARED uint32_t arrivals;
 
-// The copyprivate list of the thread that ran the `single` region.
-static void *SHARED copyprivate_source;
-
 INLINED void barrier_start(void) { arrivals = 0; }
 
 // For a team that ends in the middle of a warp. The rest of that warp is waiting at the region's
@@ -66,20 +63,3 @@ int32_t __kmpc_single(location, int32_t) { return thread_number() == 0; }
 void __kmpc_end_masked(location, int32_t) {}
 void __kmpc_end_master(location, int32_t) {}
 void __kmpc_end_single(location, int32_t) {}
-
-// `list` holds the addresses of the caller's variables, and `copy(to, from)` assigns them.
-void __kmpc_copyprivate(location, int32_t, size_t list_size, void *list,
-                        void (*copy)(void *to, void *from), int32_t ran_single) {
-    await_events();
-    if (team_size() == 1) return;
-    if (ran_single) {
-        copyprivate_source = __kmpc_alloc_shared(list_size);
-        __builtin_memcpy(copyprivate_source, list, list_size);
-    }
-    // The list and the values are visible to the team.
-    team_barrier();
-    if (!ran_single) copy(list, copyprivate_source);
-    // The source does not change or go before all have copied it.
-    team_barrier();
-    if (ran_single) __kmpc_free_shared(copyprivate_source, list_size);
-}

@@ -10,7 +10,7 @@
 enum { ONE_CHUNK_FOR_EACH_TEAM = 65521 };
 
 static ALWAYS_INLINE bool wants_large_chunks(void) {
-    return is_spmd && !is_converted && has_teams_reduction;
+    return is_spmd && !is_converted && reduction_record_size;
 }
 
 int32_t __kmpc_get_hardware_num_threads_in_block(void) {
@@ -25,14 +25,14 @@ struct sharers {
 };
 
 static ALWAYS_INLINE struct sharers threads_sharing(int32_t schedule, int64_t chunk) {
-    bool promised = __omp_rtl_assume_threads_oversubscription && !has_teams_reduction;
+    bool promised = __omp_rtl_assume_threads_oversubscription && !reduction_record_size;
     return (struct sharers){team_size(), thread_number(),
                             promised && in_outermost_region() && chunk == 1 &&
                                 schedule == SCHEDULE_STATIC_CHUNKED};
 }
 
 static ALWAYS_INLINE struct sharers teams_sharing(void) {
-    bool promised = __omp_rtl_assume_teams_oversubscription && !has_teams_reduction;
+    bool promised = __omp_rtl_assume_teams_oversubscription && !reduction_record_size;
     return (struct sharers){grid_size(), block_in_grid(), promised};
 }
 
@@ -41,6 +41,14 @@ static ALWAYS_INLINE void check_oversubscription(struct sharers sharers, uint64_
         fail("a loop needs %lld teams or threads and has %lld, but the program was built with an "
              "-fopenmp-assume-...-oversubscription option",
              chunks, sharers.count);
+}
+
+// In a combined loop, clang gives every thread its own copy of what should be the team's
+// lastprivate variable, and lets every thread store it. So only the thread that runs the last
+// iteration, at `offset` in its chunk, is told that it is last. That holds for the default
+// schedule.
+static ALWAYS_INLINE bool keeps_last_value(uint64_t offset) {
+    return !is_spmd || is_converted || offset % block_size() == thread_in_block();
 }
 
 // The bounds come in as the loop's and go out as those of the caller's first chunk; adding `stride`
@@ -86,10 +94,14 @@ static ALWAYS_INLINE void check_oversubscription(struct sharers sharers, uint64_
             unsigned_type rows = ((unsigned_type) * upper - *lower) / block_size() / grid_size();  \
             chunk = (rows + 1) * block_size();                                                     \
         }                                                                                          \
-        if (schedule == SCHEDULE_DISTRIBUTE_CHUNKED && chunk > 0)                                  \
+        unsigned_type last = (unsigned_type) * upper - *lower;                                     \
+        if (schedule == SCHEDULE_DISTRIBUTE_CHUNKED && chunk > 0) {                                \
             deal_chunks_##suffix(teams_sharing(), is_last, lower, upper, stride, chunk);           \
-        else                                                                                       \
+            *is_last &= keeps_last_value(last % chunk);                                            \
+        } else {                                                                                   \
             split_evenly_##suffix(teams_sharing(), is_last, lower, upper, stride);                 \
+            *is_last &= keeps_last_value((unsigned_type) * upper - *lower);                        \
+        }                                                                                          \
     }                                                                                              \
                                                                                                    \
     void __kmpc_for_static_init_##suffix(location, int32_t, int32_t schedule, int32_t *is_last,    \

@@ -74,20 +74,21 @@ static ALWAYS_INLINE bool arrives_last(uint32_t *done, uint32_t members) {
 // arrive in a group combines its records, and goes up a level under the group's number. No team
 // ever waits for another, which may not have been started yet. The order of combination depends
 // only on the number of teams, so a floating-point result is the same on every run.
-static ALWAYS_INLINE bool reduce_teams(void *records, void *values, record_function store,
+static ALWAYS_INLINE bool reduce_teams(char *records, void *values, record_function store,
                                        record_function load, record_function combine) {
     uint32_t *done = launch_environment->teams_done;
+    size_t stride = reduction_record_stride(reduction_record_size);
     uint32_t count = grid_size(), own = block_in_grid();
 #pragma nounroll
     for (uint32_t groups = REDUCTION_GROUPS; groups; done += groups, groups /= REDUCTION_RADIX) {
         uint32_t group = own & (groups - 1);
         uint32_t members = ((count - 1 - group) >> __builtin_ctz(groups)) + 1;
         if (members > 1) {
-            store(records, (int32_t)own, values);
+            store(records + own * stride, 0, values);
             if (!arrives_last(&done[group], members)) return false;
-            load(records, (int32_t)group, values);
+            load(records + group * stride, 0, values);
             for (uint32_t i = group + groups; i < count; i += groups)
-                combine(records, (int32_t)i, values);
+                combine(records + i * stride, 0, values);
         }
         own = group;
         count = MIN(count, groups);

@@ -12,7 +12,8 @@ WEAK __attribute__((
     used, visibility("protected"))) struct device_environment heddle_device_environment = {
     .version = DEVICE_ENVIRONMENT_VERSION};
 
-SHARED bool is_spmd, is_converted, may_nest, has_teams_reduction;
+SHARED bool is_spmd, is_converted, may_nest;
+SHARED uint32_t reduction_record_size;
 struct launch_environment *SHARED launch_environment;
 SHARED uint16_t region_threads;
 struct thread_state *SHARED thread_states;
@@ -37,7 +38,7 @@ INLINED
     is_spmd = kernel->mode & KERNEL_SPMD;
     is_converted = kernel->mode == KERNEL_CONVERTED;
     may_nest = kernel->may_nest;
-    has_teams_reduction = kernel->reduction_record_size != 0;
+    reduction_record_size = kernel->reduction_record_size;
     launch_environment = launch;
     region_threads = NO_REGION;
     set_team_controls((struct controls){0});

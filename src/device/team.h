@@ -65,7 +65,8 @@ enum { NO_REGION = 0, ALL_THREADS = UINT16_MAX };
 
 // These are written by a generic kernel's main thread, and alike by all threads of an SPMD kernel.
 // Once, before the first barrier:
-extern IN_SHARED bool is_spmd, is_converted, may_nest, has_teams_reduction;
+extern IN_SHARED bool is_spmd, is_converted, may_nest;
+extern IN_SHARED uint32_t reduction_record_size; // Zero without a reduction across teams.
 extern struct launch_environment *IN_SHARED launch_environment;
 // Between regions:
 extern IN_SHARED uint16_t region_threads;

@@ -24,24 +24,6 @@
     WEAK _Noreturn void name parameters { fail_plainly("a target region " event); }
 FAILURES(DEFINE_FAILURE)
 
-// The guard of a function's static variable. Compiled code tests the first byte.
-enum { UNTOUCHED = 0, INITIALIZED = 1, IN_PROGRESS = 1 << 8 };
-
-WEAK int __cxa_guard_acquire(uint32_t *guard) {
-    uint32_t seen = UNTOUCHED;
-    if (cas_relaxed(guard, &seen, IN_PROGRESS)) return true;
-    while (load_relaxed(guard) != INITIALIZED) relax();
-    // Acquire: the variable's value is visible.
-    fence_device();
-    return false;
-}
-
-WEAK void __cxa_guard_release(uint32_t *guard) {
-    // Release: pairs with the fence above, and with compiled code's load of the first byte.
-    fence_device();
-    store_relaxed(guard, INITIALIZED);
-}
-
 // The destructors of functions' static variables do not run: the variables go with the image.
 WEAK void *__dso_handle;
 WEAK int __cxa_atexit(void (*)(void *), void *, void *) { return 0; }
