@@ -506,6 +506,61 @@ HEDDLE_API_ void kmp_free(void *ptr);
 }
 #endif
 
+/* The predefined allocators, for C++ containers */
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+extern "C++" {
+#include <new>
+
+namespace omp {
+namespace allocator {
+
+template <typename T, omp_allocator_handle_t handle> struct from_handle_ {
+    using value_type = T;
+    template <typename U> struct rebind {
+        using other = from_handle_<U, handle>;
+    };
+
+    from_handle_() = default;
+    template <typename U> constexpr from_handle_(const from_handle_<U, handle> &) noexcept {}
+
+    T *allocate(size_t count) {
+        bool fits = count <= SIZE_MAX / sizeof(T);
+        void *block = fits ? omp_aligned_alloc(alignof(T), count * sizeof(T), handle) : nullptr;
+#ifdef __cpp_exceptions
+        if (!block && count > 0) throw std::bad_alloc();
+#else
+        if (!block && count > 0) __builtin_trap();
+#endif
+        return static_cast<T *>(block);
+    }
+    void deallocate(T *block, size_t) noexcept { omp_free(block, handle); }
+
+    template <typename U>
+    constexpr bool operator==(const from_handle_<U, handle> &) const noexcept {
+        return true;
+    }
+    template <typename U>
+    constexpr bool operator!=(const from_handle_<U, handle> &) const noexcept {
+        return false;
+    }
+};
+
+template <typename T> using null_allocator = from_handle_<T, omp_null_allocator>;
+template <typename T> using default_mem = from_handle_<T, omp_default_mem_alloc>;
+template <typename T> using large_cap_mem = from_handle_<T, omp_large_cap_mem_alloc>;
+template <typename T> using const_mem = from_handle_<T, omp_const_mem_alloc>;
+template <typename T> using high_bw_mem = from_handle_<T, omp_high_bw_mem_alloc>;
+template <typename T> using low_lat_mem = from_handle_<T, omp_low_lat_mem_alloc>;
+template <typename T> using cgroup_mem = from_handle_<T, omp_cgroup_mem_alloc>;
+template <typename T> using pteam_mem = from_handle_<T, omp_pteam_mem_alloc>;
+template <typename T> using thread_mem = from_handle_<T, omp_thread_mem_alloc>;
+
+} /* namespace allocator */
+} /* namespace omp */
+}
+#endif
+
 #undef HEDDLE_ACCESS_GROUP_
 #undef HEDDLE_ALLOCATOR_
 #undef HEDDLE_API_

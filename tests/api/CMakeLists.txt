@@ -1,7 +1,7 @@
 # These use Heddle's omp.h, since the compilers' own lack the newer routines.
 set(flags -I${PROJECT_SOURCE_DIR}/src)
 heddle_openmp_program(api-routines AGAINST_HEDDLE FLAGS ${flags}
-                      SOURCES affinity.c allocators.c controls.c devices.c)
+                      SOURCES affinity.c allocators.c containers.cpp controls.c devices.c)
 heddle_openmp_test(api.routines PROGRAM api-routines)
 
 heddle_openmp_program(api-entries AGAINST_HEDDLE FAMILIES gcc FLAGS ${flags}

@@ -47,7 +47,7 @@ TEST(a_rectangle_is_copied_between_arrays_of_different_shapes) {
         for (int j = 0; j < 3; j++)
             for (int k = 0; k < 4; k++)
                 CHECK_EQ(to[i][j][k], j && k ? from[i + 1][j + 1][k - 1] : 0);
-    volume[2] = 4;
+    from_shape[2] = SIZE_MAX / 2;
     CHECK(omp_target_memcpy_rect(to, from, sizeof(short), 3, volume, to_at, from_at, to_shape,
                                  from_shape, 0, 0) != 0);
     CHECK(omp_target_memcpy_rect(NULL, NULL, 0, 0, NULL, NULL, NULL, NULL, NULL, 0, 0) >= 3);

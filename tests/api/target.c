@@ -29,7 +29,8 @@ TEST(firstprivate_data_is_copied_with_its_alignment) {
     {
         address = (uintptr_t)&data;
         sum = data.values[2] + text[0];
-        data.values[2] = text[0] = 0;
+        data.values[2] = 0;
+        text[0] = 0;
     }
     CHECK(address % 256 == 0 && sum == 3 + 'o' && data.values[2] == 3 && text[0] == 'o');
 }

@@ -36,5 +36,5 @@ void device_release(int device, void *address, const void *caller);
 bool device_fill(int device, void *address, int byte, size_t size, bool nowait, const void *caller);
 bool device_copy(const struct device_copy *copy, const void *caller);
 
-// Whether the volume lies inside both arrays, whose sizes do not overflow.
+// Whether both sides have an address, and no offset into them overflows.
 bool device_copy_is_valid(const struct device_copy *copy);

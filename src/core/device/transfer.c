@@ -32,22 +32,19 @@ static bool is_empty(const struct device_copy *copy) {
     return copy->element_size == 0;
 }
 
-// The outermost dimension's extent takes no part in addressing, and programs rely on that.
-static bool volume_fits(const struct device_copy *copy, const struct copy_side *side) {
-    if (!side->address) return false;
-    size_t bytes = copy->element_size;
-    for (unsigned dimension = 0; dimension < copy->rank; dimension++) {
-        size_t end;
-        if (__builtin_add_overflow(side->offsets[dimension], copy->volume[dimension], &end))
+// A volume may run past the end of a dimension into the next row: both peers allow that.
+static bool is_addressable(const struct device_copy *copy, const struct copy_side *side) {
+    size_t last = 0, bytes;
+    for (unsigned dimension = 0; dimension < copy->rank; dimension++)
+        if (__builtin_mul_overflow(last, side->dimensions[dimension], &last) ||
+            __builtin_add_overflow(last, side->offsets[dimension], &last) ||
+            __builtin_add_overflow(last, copy->volume[dimension] - 1, &last))
             return false;
-        size_t extent = dimension == 0 ? end : side->dimensions[dimension];
-        if (end > extent || __builtin_mul_overflow(bytes, extent, &bytes)) return false;
-    }
-    return true;
+    return side->address && !__builtin_mul_overflow(last, copy->element_size, &bytes);
 }
 
 bool device_copy_is_valid(const struct device_copy *copy) {
-    return is_empty(copy) || (volume_fits(copy, &copy->to) && volume_fits(copy, &copy->from));
+    return is_empty(copy) || (is_addressable(copy, &copy->to) && is_addressable(copy, &copy->from));
 }
 
 // The first byte of the row that `index` gives, counted within the volume.

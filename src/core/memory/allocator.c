@@ -39,7 +39,7 @@ omp_memspace_handle_t memory_space_for(int count, const int devices[], bool with
         only = device;
     }
     if (several) return llvm_omp_target_shared_mem_space;
-    if (only != PROVIDER_HOST) return (omp_memspace_handle_t)(FIRST_DEVICE_SPACE + only);
+    if (only != PROVIDER_HOST) return (omp_memspace_handle_t)(FIRST_DEVICE_SPACE + (uintptr_t)only);
     return base == omp_null_mem_space ? (omp_memspace_handle_t)LLVM_DEFAULT_SPACE : base;
 }
 
