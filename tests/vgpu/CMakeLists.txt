@@ -30,8 +30,7 @@ endfunction()
 vgpu_cases(vgpu-cases examples.c integer_instructions.c float_instructions.c rounding.c functions.c
            teamwork.c reports.c loading.c streams.c driver.c)
 set(corpus ${CMAKE_CURRENT_SOURCE_DIR}/corpus)
-target_compile_definitions(vgpu-cases PRIVATE SAMPLE_PTX="${corpus}/sample.ptx")
-vgpu_test(cases COMMAND vgpu-cases)
+vgpu_test(cases COMMAND vgpu-cases ENVIRONMENT VGPU_TEST_PTX=${corpus}/sample.ptx)
 
 if(HEDDLE_PTXAS)
   vgpu_test(examples-are-ptx COMMAND vgpu-cases _instructions.c

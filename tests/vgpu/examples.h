@@ -12,6 +12,4 @@ struct example {
 };
 
 void check_examples(const struct example examples[], size_t count);
-#define CHECK_EXAMPLES(...)                                                                        \
-    static const struct example examples[] = {__VA_ARGS__};                                        \
-    check_examples(examples, COUNT_OF(examples))
+#define CHECK_EXAMPLES(examples) check_examples(examples, COUNT_OF(examples))

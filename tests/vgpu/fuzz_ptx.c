@@ -24,6 +24,7 @@ static void run(const struct function *kernel) {
                                      .team_shape = {34, 1, 1},
                                      .dynamic_shared_bytes = 64,
                                      .parameters = (unsigned char *)parameters,
+                                     .is_cancelled = &(_Atomic bool){false},
                                      .step_limit = 10000};
     free(launch_run(&request).report);
     free(parameters);

@@ -85,7 +85,7 @@ TEST(other_kinds_of_image_are_refused_by_name) {
 }
 
 TEST(a_module_that_is_cut_short_anywhere_is_loaded_or_refused_without_a_leak) {
-    char *text = read_text(SAMPLE_PTX);
+    char *text = read_text(getenv("VGPU_TEST_PTX"));
     size_t length = strlen(text);
     size_t before;
     size_t after;

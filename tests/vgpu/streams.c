@@ -186,6 +186,20 @@ TEST(after_a_fault_callbacks_run_but_host_functions_and_calls_do_not) {
     CHECK_EQ(cuMemAlloc_v2(&(CUdeviceptr){0}, 8), CUDA_ERROR_LAUNCH_FAILED);
 }
 
+TEST(a_fault_ends_the_kernels_on_other_streams) {
+    char printed[200];
+    use_device(0);
+    CUstream held = new_stream(CU_STREAM_NON_BLOCKING);
+    _Atomic uint32_t *started = pinned_word(0);
+    launch("st.release.sys.b32 [%given], 1; forever: nanosleep.u32 1; bra forever;", started, held);
+    while (!load_acquire(started)) usleep(1000);
+    start_capture();
+    launch("trap;", NULL, new_stream(CU_STREAM_NON_BLOCKING));
+    CUresult status = cuStreamSynchronize(held);
+    end_capture(printed, sizeof printed);
+    CHECK_EQ(status, CUDA_ERROR_LAUNCH_FAILED);
+}
+
 enum { HOST_THREADS = 6, ROUNDS = 30, THREADS = 64 };
 
 struct shared_by_hosts {

@@ -152,7 +152,7 @@ TEST(schedules_differ_enough_to_lose_an_update_between_teams) {
         lost += RUN_KERNEL(.body = "ld.b64 %x1, [%out]; add.u64 %x1, %x1, 1; st.b64 [%out], %x1;",
                            .teams = 8)[0] < 8;
     }
-    CHECK(lost >= SCHEDULES / 2);
+    CHECK(lost >= SCHEDULES * 3 / 4);
 }
 
 SCENARIO(print_order_of_arrival) {

@@ -60,6 +60,11 @@ bool context_is_valid(CUcontext context) {
     return false;
 }
 
+void context_set_failure(CUcontext context, CUresult failure) {
+    context->failure = failure;
+    store_relaxed(&context->has_failed, failure != CUDA_SUCCESS);
+}
+
 static int compare_addresses(const void *a, const void *b) {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
 }
@@ -89,13 +94,14 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     return CUDA_SUCCESS;
 }
 
+// The last release clears a fault. Unlike on hardware, memory and modules remain.
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     ENTER(NEED_INIT);
     if (!device_is_valid(device)) return CUDA_ERROR_INVALID_DEVICE;
     if (!contexts[device].retains) return CUDA_ERROR_INVALID_CONTEXT;
     if (!--contexts[device].retains) {
         context_wait(&contexts[device]);
-        contexts[device].failure = CUDA_SUCCESS;
+        context_set_failure(&contexts[device], CUDA_SUCCESS);
     }
     return CUDA_SUCCESS;
 }

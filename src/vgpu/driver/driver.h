@@ -32,7 +32,8 @@ struct handle {
 struct CUctx_st {
     struct device_memory memory;
     unsigned retains;
-    CUresult failure; // The first fault of a kernel, which every later call returns.
+    CUresult failure;        // The first fault of a kernel, which every later call returns.
+    _Atomic bool has_failed; // The same, for running kernels, which read it without the lock.
     size_t stack_limit;
     uint64_t launches;
     LIST(CUstream) streams; // The first is the default stream.
@@ -86,6 +87,7 @@ void leave_driver(const CUresult *status);
 
 CUcontext current_context(void);
 bool context_is_valid(CUcontext context);
+void context_set_failure(CUcontext context, CUresult failure);
 
 // The handle belongs to the current context.
 void handle_open(struct handle *handle, enum handle_kind kind);

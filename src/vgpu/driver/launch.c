@@ -72,6 +72,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                                      .seed =
                                          driver_settings.seed + (current_context()->launches << 32),
                                      .step_limit = driver_settings.step_limit,
+                                     .is_cancelled = &current_context()->has_failed,
                                      .shares_host_memory = driver_settings.is_unified};
     if (!shape_is_valid(function, &request) || (kernel->parameters.count && !parameters))
         return CUDA_ERROR_INVALID_VALUE;

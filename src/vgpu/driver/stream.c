@@ -46,7 +46,7 @@ static void *serve_stream(void *argument) {
         struct work *work = await_work(stream);
         CUresult status = work->run(work, context->failure);
         free(work);
-        if (!context->failure) context->failure = status;
+        if (!context->failure) context_set_failure(context, status);
         stream->completed++;
         pthread_cond_broadcast(&stream->has_progressed);
     }

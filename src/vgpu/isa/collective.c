@@ -58,8 +58,9 @@ static void finish_shuffle(struct thread *thread, const struct thread lanes[], u
 static uint32_t lanes_with(const struct thread lanes[], uint32_t members, uint64_t value,
                            unsigned bits) {
     uint32_t found = 0;
-    EACH_LANE(lane, members)
-    found |= (uint32_t)!zero_extend(lanes[lane].wait.value ^ value, bits) << lane;
+    EACH_LANE(lane, members) {
+        if (!zero_extend(lanes[lane].wait.value ^ value, bits)) found |= 1U << lane;
+    }
     return found;
 }
 

@@ -6,8 +6,9 @@ static const struct launch_request *request(const struct thread *thread) {
     return &thread->launch->request;
 }
 
-// Time passes between turns, so reading it ends one.
+// Time passes between turns, so reading it ends one. A thread that watches the clock is not stuck.
 static const struct instruction *read_time(struct thread *thread, const struct instruction *in) {
+    thread->launch->progress++;
     return end_turn(thread, result(thread, in, launch_time(thread->launch) >> in->constant[1]));
 }
 

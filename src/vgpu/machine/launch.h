@@ -21,6 +21,7 @@ struct launch_request {
     uint64_t seed;
     uint64_t step_limit; // 0 for none.
     bool shares_host_memory;
+    const _Atomic bool *is_cancelled; // Ends the kernel early, without a fault of its own.
 };
 
 struct launch_result {

@@ -13,6 +13,7 @@ enum {
     WIDE_MARGIN = 128 * 1024,
     HEAP_MARGIN = 2048,
     HOST_ALIGNMENT = 4096,
+    WIDEST_ACCESS = 16,
     REMEMBERED_FREES = 16384,
 };
 
@@ -30,12 +31,13 @@ void poison(void *bytes, size_t size) {
     memcpy((uint32_t *)bytes + words, &pattern, size % sizeof pattern);
 }
 
+// Ranges that overlap, with their margins, are equal.
 static int compare_ranges(const void *left, const void *right) {
     const struct allocation *a = left;
     const struct allocation *b = right;
-    if (a->address < b->address)
-        return b->address - a->address < a->size + a->margin + b->margin ? 0 : -1;
-    return a->address - b->address < b->size + a->margin + b->margin ? 0 : 1;
+    uint64_t margins = a->margin + b->margin;
+    if (a->address < b->address) return b->address - a->address < a->size + margins ? 0 : -1;
+    return a->address - b->address < b->size + margins ? 0 : 1;
 }
 
 static struct allocation *find_near(uint64_t address, uint64_t size) {
@@ -82,7 +84,7 @@ static bool enter(struct allocation *allocation, uint64_t alignment) {
 
 void memory_drop(struct allocation *allocation) {
     if (!allocation || sub_acq_rel(&allocation->references, 1) > 1) return;
-    if (allocation->use != USE_REGISTERED) free(allocation->bytes);
+    free(allocation->storage);
     free(allocation->name);
     free(allocation);
 }
@@ -94,10 +96,13 @@ struct allocation *memory_allocate(struct device_memory *owner, uint64_t size, u
     *allocation = (struct allocation){.size = size, .use = use, .owner = owner, .references = 1};
     if (name) allocation->name = copy_text(name, strlen(name));
     if (use & USE_HOST_VISIBLE) {
-        allocation->bytes = aligned_alloc(HOST_ALIGNMENT, align_up(size, HOST_ALIGNMENT));
+        allocation->bytes = allocation->storage =
+            aligned_alloc(HOST_ALIGNMENT, align_up(size, HOST_ALIGNMENT));
         allocation->address = (uintptr_t)allocation->bytes;
     } else {
-        allocation->bytes = calloc(1, max_u64(size, 1));
+        allocation->storage = calloc(1, size + WIDEST_ACCESS);
+        if (allocation->storage)
+            allocation->bytes = allocation->storage + alignment % WIDEST_ACCESS;
         allocation->margin = use == USE_HEAP ? HEAP_MARGIN : WIDE_MARGIN;
     }
     if (!allocation->bytes || !enter(allocation, alignment)) {

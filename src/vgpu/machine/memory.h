@@ -27,8 +27,9 @@ struct device_memory {
 // Constant but for `is_freed` and the references.
 struct allocation {
     uint64_t address, size;
-    uint64_t margin; // Addresses this near on either side belong to no other allocation.
-    unsigned char *bytes;
+    uint64_t margin;        // Addresses this near on either side belong to no other allocation.
+    unsigned char *bytes;   // As aligned as the address is.
+    unsigned char *storage; // What to free, if anything.
     enum use use;
     struct device_memory *owner;
     char *name; // Of a variable, or NULL.

@@ -172,6 +172,7 @@ static void run_turns(struct launch *launch) {
     uint64_t next_admission = STEPS_PER_ADMISSION;
     uint64_t limit = launch->request.step_limit;
     for (uint64_t turn = 1; launch->teams_finished < launch->team_count; turn++) {
+        if (load_relaxed(launch->request.is_cancelled)) return;
         if (limit && launch->steps > limit)
             fault_in_launch(launch, "step limit: the kernel has not ended after %lu instructions",
                             limit);

@@ -34,16 +34,16 @@ enum flag {
 };
 
 // X(word, enumerator) for the modifiers that select one of an instruction's operations.
+// clang-format off
 #define PTX_OPERATIONS(X)                                                                          \
-    X("and", AND)                                                                                  \
-    X("or", OR)                                                                                    \
-    X("xor", XOR) X("add", ADD) X("inc", INC) X("dec", DEC) X("min", MIN) X("max", MAX)            \
-        X("exch", EXCH) X("cas", CAS) X("popc", POPC) X("up", UP) X("down", DOWN) X("bfly", BFLY)  \
-            X("idx", IDX) X("all", ALL) X("any", ANY) X("uni", UNI) X("ballot", BALLOT)            \
-                X("arrive", ARRIVE) X("l", LEFT) X("f4e", F4E) X("b4e", B4E) X("rc8", RC8)         \
-                    X("ecl", ECL) X("ecr", ECR) X("rc16", RC16) X("finite", FINITE)                \
-                        X("infinite", INFINITE) X("number", NUMBER) X("notanumber", NOT_A_NUMBER)  \
-                            X("normal", NORMAL) X("subnormal", SUBNORMAL)
+    X("and", AND) X("or", OR) X("xor", XOR) X("add", ADD) X("inc", INC) X("dec", DEC)              \
+    X("min", MIN) X("max", MAX) X("exch", EXCH) X("cas", CAS) X("popc", POPC) X("up", UP)          \
+    X("down", DOWN) X("bfly", BFLY) X("idx", IDX) X("all", ALL) X("any", ANY) X("uni", UNI)        \
+    X("ballot", BALLOT) X("arrive", ARRIVE) X("l", LEFT) X("f4e", F4E) X("b4e", B4E)               \
+    X("rc8", RC8) X("ecl", ECL) X("ecr", ECR) X("rc16", RC16) X("finite", FINITE)                  \
+    X("infinite", INFINITE) X("number", NUMBER) X("notanumber", NOT_A_NUMBER) X("normal", NORMAL)  \
+    X("subnormal", SUBNORMAL)
+// clang-format on
 
 #define OPERATION_ENUMERATOR(word, id) OP_##id,
 enum operation { OP_NONE, PTX_OPERATIONS(OPERATION_ENUMERATOR) };

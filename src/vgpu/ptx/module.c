@@ -91,8 +91,8 @@ index_list kernel_shared_variables(const struct function *kernel) {
     index_list functions = reachable_functions(kernel);
     index_list variables = {0};
     LIST_EACH(index, functions) {
-        LIST_EACH(variable, module->functions.items[*index]->shared)
-        add_once(&variables, seen, *variable);
+        const struct function *function = module->functions.items[*index];
+        LIST_EACH(variable, function->shared) add_once(&variables, seen, *variable);
     }
     free(functions.items);
     free(seen);

@@ -5,30 +5,29 @@
 #include "check.h"
 
 // X(function, how it is called, error in units in the last place)
+// clang-format off
 #define FUNCTIONS(X)                                                                               \
-    X(acos, ONE, 3)                                                                                \
-    X(acosh, ONE, 5) X(asin, ONE, 3) X(asinh, ONE, 4) X(atan, ONE, 3) X(atanh, ONE, 4)             \
-        X(cbrt, ONE, 4) X(ceil, ONE, 0) X(cos, ONE, 3) X(cosh, ONE, 3) X(erf, ONE, 3)              \
-            X(erfc, ONE, 7) X(exp, ONE, 3) X(exp2, ONE, 3) X(exp10, ONE, 3) X(expm1, ONE, 2) X(    \
-                fabs, ONE, 0) X(floor, ONE, 0) X(lgamma, ONE, 40) X(log, ONE, 2) X(log10, ONE, 3)  \
-                X(log1p, ONE, 2) X(log2, ONE, 2) X(logb, ONE, 0) X(nearbyint, ONE, 0)              \
-                    X(rint, ONE, 0) X(round, ONE, 0) X(sin, ONE, 3) X(sinh, ONE, 4)                \
-                        X(sqrt, ONE, 0) X(tan, ONE, 5) X(tanh, ONE, 3) X(tgamma, ONE, 14)          \
-                            X(trunc, ONE, 0) X(atan2, TWO, 4) X(copysign, TWO, 0) X(fdim, TWO, 0)  \
-                                X(fmax, TWO, 0) X(fmin, TWO, 0) X(fmod, TWO, 0) X(hypot, TWO, 4)   \
-                                    X(nextafter, TWO, 0) X(pow, TWO, 5) X(remainder, TWO, 0)       \
-                                        X(fma, THREE, 0) X(ldexp, SCALED, 0) X(scalbn, SCALED, 0)  \
-                                            X(frexp, EXPONENT, 0) X(ilogb, ORDINARY, 0)            \
-                                                X(lround, ORDINARY, 0) X(llrint, ORDINARY, 0)      \
-                                                    X(j0, SMALL, 40) X(j1, SMALL, 40)
+    X(acos, ONE, 3) X(acosh, ONE, 5) X(asin, ONE, 3) X(asinh, ONE, 4) X(atan, ONE, 3)              \
+    X(atanh, ONE, 4) X(cbrt, ONE, 4) X(ceil, ONE, 0) X(cos, ONE, 3) X(cosh, ONE, 3)                \
+    X(erf, ONE, 3) X(erfc, ONE, 7) X(exp, ONE, 3) X(exp2, ONE, 3) X(exp10, ONE, 3)                 \
+    X(expm1, ONE, 2) X( fabs, ONE, 0) X(floor, ONE, 0) X(lgamma, ONE, 40) X(log, ONE, 2)           \
+    X(log10, ONE, 3) X(log1p, ONE, 2) X(log2, ONE, 2) X(logb, ONE, 0) X(nearbyint, ONE, 0)         \
+    X(rint, ONE, 0) X(round, ONE, 0) X(sin, ONE, 3) X(sinh, ONE, 4) X(sqrt, ONE, 0)                \
+    X(tan, ONE, 5) X(tanh, ONE, 3) X(tgamma, ONE, 14) X(trunc, ONE, 0) X(atan2, TWO, 4)            \
+    X(copysign, TWO, 0) X(fdim, TWO, 0) X(fmax, TWO, 0) X(fmin, TWO, 0) X(fmod, TWO, 0)            \
+    X(hypot, TWO, 4) X(nextafter, TWO, 0) X(pow, TWO, 5) X(remainder, TWO, 0) X(fma, THREE, 0)     \
+    X(ldexp, SCALED, 0) X(scalbn, SCALED, 0) X(frexp, EXPONENT, 0) X(ilogb, ORDINARY, 0)           \
+    X(lround, ORDINARY, 0) X(llrint, ORDINARY, 0) X(j0, SMALL, 40) X(j1, SMALL, 40)
+// clang-format on
 
 #define ONE(function, x, y) function(x)
 #define TWO(function, x, y) function(x, y)
 #define THREE(function, x, y) function(x, y, x)
 #define SCALED(function, x, y) function(x, -130)
 #define EXPONENT(function, x, y) function(x, &(int){0})
-#define ORDINARY(function, x, y) (fabs(x) > 1e-30 && fabs(x) < 1e9 ? (double)function(x) : 0)
-#define SMALL(function, x, y) (fabs(x) < 2 ? function(x) : 0)
+#define ORDINARY(function, x, y)                                                                   \
+    (fabs((double)(x)) > 1e-30 && fabs((double)(x)) < 1e9 ? (double)function(x) : 0)
+#define SMALL(function, x, y) (fabs((double)(x)) < 2 ? function(x) : 0)
 
 #define NUMBER(name, ...) FUNCTION_##name,
 enum { FUNCTIONS(NUMBER) FUNCTION_COUNT };
