@@ -7,6 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct device_memory memory = {.capacity = 1 << 22, .heap_capacity = 1 << 20};
+static _Atomic bool never;
 
 // Each eight bytes of the parameters point to a small buffer.
 static void run(const struct function *kernel) {
@@ -24,7 +25,7 @@ static void run(const struct function *kernel) {
                                      .team_shape = {34, 1, 1},
                                      .dynamic_shared_bytes = 64,
                                      .parameters = (unsigned char *)parameters,
-                                     .is_cancelled = &(_Atomic bool){false},
+                                     .is_cancelled = &never,
                                      .step_limit = 10000};
     free(launch_run(&request).report);
     free(parameters);
