@@ -165,5 +165,5 @@ SCENARIO(leader_in_warp_31) {
 }
 
 TEST(waiting_for_a_thread_that_the_team_lacks_meets_the_step_limit) {
-    check_reported(RUN_SCENARIO(leader_in_warp_31, "HEDDLE_VGPU_STEP_LIMIT=20000"), "step limit");
+    check_reported(RUN_SCENARIO(leader_in_warp_31, "HEDDLE_VGPU_STEP_LIMIT=100000"), "step limit");
 }
