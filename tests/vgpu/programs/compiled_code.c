@@ -1,8 +1,8 @@
 // The same C gives the same results on the host and on the virtual GPU, whichever instructions the
 // compiler picks for it.
 #include <omp.h>
+#include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "check.h"
@@ -120,6 +120,20 @@ __attribute__((noinline)) static struct record shifted(struct record record, uns
     return record;
 }
 
+// Takes an int and a double. clang refuses va_arg on the device, where the list is a pointer to
+// arguments with their natural alignment.
+__attribute__((noinline)) static uint64_t sum_of_two(int count, ...) {
+    va_list list;
+    va_start(list, count);
+    const struct {
+        int first;
+        double second;
+    } *packed = (void *)list;
+    uint64_t sum = packed->first + (uint64_t)packed->second;
+    va_end(list);
+    return sum;
+}
+
 static uint64_t square(uint64_t n) { return n * n; }
 static uint64_t collatz_steps(uint64_t n) {
     return n <= 1 ? 0 : 1 + collatz_steps(n % 2 ? 3 * n + 1 : n / 2);
@@ -176,6 +190,13 @@ TEST(integers_of_128_bits_agree) { compare_with_host(2); }
 TEST(floats_of_every_width_agree) { compare_with_host(3); }
 TEST(vectors_agree) { compare_with_host(4); }
 TEST(calls_and_switches_agree) { compare_with_host(5); }
+
+TEST(a_variadic_function_gets_its_arguments) {
+    uint64_t sum = 3;
+#pragma omp target map(sum)
+    sum = sum_of_two(2, (int)sum, 40.0);
+    CHECK_EQ(sum, 43);
+}
 
 TEST(atomics_of_every_width_lose_nothing) {
     struct {
