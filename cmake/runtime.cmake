@@ -25,8 +25,13 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(omp-heddle PRIVATE -mprfchw)
 endif()
 
-# Hundreds of entry points that only jump: their padding and unwind tables would outweigh them.
-set_source_files_properties(src/abi/kmp/atomic.c src/abi/gomp/openacc.c PROPERTIES
+# What runs once, or only passes a call on, is built for size. None of it calls the program back, so
+# nothing unwinds through it; a debugger finds its frames in the debugging information.
+set(small_sources ${core_sources})
+list(FILTER small_sources INCLUDE REGEX
+     "/src/(config|topo|abi/fortran|core/device)/|/(atomic|openacc|extensions|interop|affinity[a-z_]*|\
+device_memory|devices|allocator|setting|cpus|shape|queries|error)\\.c$")
+set_source_files_properties(${small_sources} PROPERTIES
                             COMPILE_OPTIONS "-Os;-fno-lto;-fno-asynchronous-unwind-tables")
 
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
