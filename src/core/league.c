@@ -95,5 +95,5 @@ void league_run(struct thread *self, unsigned num_teams, unsigned thread_limit,
     struct league league = {.work = work,
                             .num_teams = num_teams,
                             .default_size = thread_limit ? 0 : max_u64(cpus / team->size, 1)};
-    region_run(self, team, &(struct work){.invoke = run_teams, .arguments = {{&league}}}, caller);
+    region_run(self, team, &(struct work){run_teams, work->function, {{&league}}}, caller);
 }

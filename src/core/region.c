@@ -145,11 +145,11 @@ static void launch_children(struct seat *seat, const struct work *work) {
     for (unsigned i = 0; i < seat->child_count; i++) waiter_wake(&seat->children[i]->waiter);
 }
 
-static COLD void announce_implicit_task(struct thread *self) {
+static COLD void announce_implicit_task(struct thread *self, const struct work *work) {
     const struct team *team = self->member->team;
     if (task_watched()) self->task->flags = TASK_WATCHED;
     if (team->is_initial && !team->outer) return; // See first_region_announce.
-    EMIT(EVENT_IMPLICIT_TASK_BEGIN, NULL, self->task, 0);
+    EMIT(EVENT_IMPLICIT_TASK_BEGIN, NULL, self->task, work ? work->function : NULL);
     if (settings.display_affinity && team->level && !team->is_league)
         affinity_display_if_changed(self);
 }
@@ -169,7 +169,7 @@ void member_enter(struct thread *self, struct member *member, const struct work 
     }
     if (unlikely(!member->plain || settings.display_affinity) &&
         (task_watched() || settings.display_affinity))
-        announce_implicit_task(self);
+        announce_implicit_task(self, work);
 }
 
 // What a short region writes last, such as a reduction's result, often lies in the primary thread's

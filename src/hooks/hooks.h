@@ -14,7 +14,7 @@ enum event {
     // in the first, where it is still, or again, in the enclosing one.
     EVENT_REGION_BEGIN,        // team; the number of threads asked for
     EVENT_REGION_END,          // team
-    EVENT_IMPLICIT_TASK_BEGIN, // task
+    EVENT_IMPLICIT_TASK_BEGIN, // task; the region's outlined function, or 0
     EVENT_IMPLICIT_TASK_END,   // task
 
     EVENT_WORK_BEGIN, // A uint64_t: the number of iterations or sections; enum work_kind

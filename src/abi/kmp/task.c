@@ -37,6 +37,11 @@ static void run_in_parts(void *payload) {
     finish_parts(task);
 }
 
+kmp_routine *kmp_task_routine(const struct task *task) {
+    if (task->body != run_plain && task->body != run_in_parts) return NULL;
+    return ((const struct kmp_task *)task->payload)->routine;
+}
+
 static struct kmp_task *fill(struct task *task, size_t own_size, size_t total_size,
                              kmp_routine *routine) {
     struct kmp_task *payload = task->payload;

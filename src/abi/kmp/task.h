@@ -24,5 +24,8 @@ static inline struct task *kmp_task_ready(struct kmp_task *payload) {
     return task;
 }
 
+// For tools: the function that clang outlined for a task. NULL if this interface did not make it.
+kmp_routine *kmp_task_routine(const struct task *task);
+
 // The compiler does not pass it, but the size of a structure is a multiple of its alignment.
 static inline size_t kmp_task_alignment(size_t size) { return min_u64(size & -size, 4096); }
