@@ -34,6 +34,14 @@ device_memory|devices|allocator|setting|cpus|shape|queries|error)\\.c$")
 set_source_files_properties(${small_sources} PROPERTIES
                             COMPILE_OPTIONS "-Os;-fno-lto;-fno-asynchronous-unwind-tables")
 
+# Code that runs once, or around a system call, is built for size.
+file(GLOB seldom_run CONFIGURE_DEPENDS src/config/*.c src/topo/*.c src/core/affinity_*.c
+     src/core/device/*.c src/abi/*/error.c src/abi/omp/de*.c)
+set_source_files_properties(${seldom_run} src/os/affinity.c src/os/cpus.c src/os/threads.c
+  src/core/memory/setting.c src/abi/fortran/special.c src/abi/gomp/target.c
+  src/abi/kmp/extensions.c src/abi/omp/affinity.c src/abi/omp/interop.c
+  PROPERTIES COMPILE_OPTIONS -Os)
+
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)
 add_dependencies(runtime omp-heddle)
