@@ -149,7 +149,9 @@ static void attach(void) {
 
 PROCESS_TEST(the_host_is_numbered_after_the_devices, "OMP_DEFAULT_DEVICE=1") {
     attach();
-    CHECK(omp_get_num_devices() == 2 && omp_get_initial_device() == 2);
+    // A GCC that has no offload targets would answer direct calls itself.
+    int (*volatile queries[])(void) = {omp_get_num_devices, omp_get_initial_device};
+    CHECK(queries[0]() == 2 && queries[1]() == 2);
     CHECK_EQ(omp_get_device_from_uid("second"), omp_get_default_device());
     char text[4], *block = omp_target_alloc(4, 1);
     CHECK_EQ(omp_target_memcpy(block, "abc", 4, 0, 0, 1, 2), 0);
