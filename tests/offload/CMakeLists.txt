@@ -27,7 +27,8 @@ file(GLOB library CONFIGURE_DEPENDS library/*.c)
 
 heddle_gpu_program(offload-linked SHARED SOURCES linked.c OPTIONS ${options} -O1)
 heddle_gpu_program(offload-plugin SHARED SOURCES plugin.cpp OPTIONS ${options} -O1)
-heddle_gpu_program(offload-rules SOURCES ${rules} OPTIONS ${options} -O1 LINK ${harness})
+heddle_gpu_program(offload-rules SOURCES ${rules} OPTIONS ${options} -O2 LINK ${harness})
+heddle_gpu_program(offload-rules-O0 SOURCES ${rules} OPTIONS ${options} -O0 LINK ${harness})
 heddle_gpu_program(offload-unified SOURCES unified.c OPTIONS ${options} -O1 LINK ${harness})
 heddle_gpu_program(offload-library SOURCES ${library} LINK ${harness} offload-linked
                    OPTIONS ${options} -O1 -gline-tables-only
@@ -47,6 +48,7 @@ function(offload_test name program)
 endfunction()
 
 offload_test(rules offload-rules)
+offload_test(rules-O0 offload-rules-O0)
 offload_test(rules-pooled offload-rules HEDDLE_OFFLOAD_POOL=1M)
 offload_test(library offload-library)
 offload_test(library-pooled offload-library HEDDLE_OFFLOAD_POOL=1M)

@@ -31,6 +31,46 @@ TEST(threads_share_a_mapping_that_comes_and_goes) {
     CHECK(!PRESENT(counts) && !PRESENT(table));
 }
 
+// Pinned and large, so that a copy is still under way when the next construct comes.
+enum { LARGE = 4 << 20 };
+static int *allocate_large(void) {
+    int *large = omp_calloc(LARGE, sizeof(int), llvm_omp_target_host_mem_alloc);
+    CHECK(large);
+    return large;
+}
+
+static int last_on_device(const int *large) {
+    int last = 0;
+#pragma omp target parallel num_threads(1) map(to : large[LARGE - 1 : 1]) map(from : last)
+    last = large[LARGE - 1];
+    return last;
+}
+
+TEST(kernel_waits_for_values_that_another_construct_is_sending) {
+    int *large = allocate_large();
+    for (int round = 1; round <= 16; round++) {
+        large[LARGE - 1] = round;
+#pragma omp target enter data nowait map(to : large[0 : LARGE])
+        CHECK_EQ(last_on_device(large), round);
+#pragma omp taskwait
+#pragma omp target exit data map(release : large[0 : LARGE])
+    }
+    omp_free(large, llvm_omp_target_host_mem_alloc);
+}
+
+TEST(storage_is_mapped_again_only_once_it_has_been_copied_back) {
+    int *large = allocate_large();
+    for (int round = 1; round <= 16; round++) {
+#pragma omp target enter data map(alloc : large[0 : LARGE])
+        set_on_device(&large[LARGE - 1], round);
+#pragma omp target exit data nowait map(from : large[0 : LARGE])
+        CHECK_EQ(last_on_device(large), round);
+#pragma omp taskwait
+        CHECK(large[LARGE - 1] == round && !PRESENT(large));
+    }
+    omp_free(large, llvm_omp_target_host_mem_alloc);
+}
+
 TEST(threads_attach_pointers_in_one_structure) {
     int values[THREADS], *pointers[THREADS];
     for (int i = 0; i < THREADS; i++) *(pointers[i] = &values[i]) = 0;

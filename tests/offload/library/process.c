@@ -86,6 +86,21 @@ TEST(exit_handlers_use_the_device_before_its_destructors_run) {
     CHECK_EQ(outcome.status, 0);
 }
 
+SCENARIO(exits_with_a_region_in_flight) {
+#pragma omp target parallel num_threads(1) nowait
+    {
+        for (volatile int i = 0; i < 200000; i++) {
+        }
+        printf("the region ended\n");
+    }
+}
+
+TEST(exit_waits_for_nowait_regions) {
+    struct outcome outcome = RUN_SCENARIO(exits_with_a_region_in_flight);
+    CHECK_TEXT(outcome.output, "the region ended\n");
+    CHECK_EQ(outcome.status, 0);
+}
+
 // Says whether the child's region ran on the GPU.
 static bool run_in_child(void) {
     pid_t child = fork();
