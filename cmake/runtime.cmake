@@ -20,6 +20,7 @@ set_target_properties(omp-heddle PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LI
 check_c_compiler_flag(-mtls-dialect=gnu2 HEDDLE_HAS_GNU2_TLS)
 if(HEDDLE_HAS_GNU2_TLS)
   target_compile_options(omp-heddle PRIVATE -mtls-dialect=gnu2)
+  target_link_options(omp-heddle PRIVATE -mtls-dialect=gnu2)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_options(omp-heddle PRIVATE -mprfchw)

@@ -62,11 +62,23 @@ static void add_static_tls(void) {
                              static_tls_in(before) + STATIC_TLS_ADDED));
 }
 
+// Under an audit module the libraries' other TLS comes from malloc. The sanitizers of GCC 12 and
+// clang 14 guess the bounds of such a block from its address, and crash when they guess wrong.
+// AddressSanitizer reads LSAN_OPTIONS too.
+static void keep_sanitizers_from_guessing(void) {
+    prepend_to_variable("LSAN_OPTIONS", "intercept_tls_get_addr=0");
+    prepend_to_variable("TSAN_OPTIONS", "intercept_tls_get_addr=0");
+}
+
 _Noreturn void launch_on_heddle(char **argv) {
     char *module = tree_require("lib/heddle/" AUDIT_MODULE, "Heddle is not fully installed");
     if (strlen(module) >= AUDIT_PATH_LIMIT)
         fatal("the loader takes no path as long as '%s': move Heddle to a shorter one", module);
-    if (!add_audit_module(module)) add_static_tls();
+    bool nested = add_audit_module(module);
+    if (!nested) {
+        add_static_tls();
+        keep_sanitizers_from_guessing();
+    }
     const char *path = program_find(argv[0]);
     program_warn_if_out_of_reach(path);
     execute(path, argv);

@@ -40,7 +40,7 @@ class PassingThrough(CommandTest):
         self.assertGreater(int(seen.split("=")[-1]), 0x10000)
 
     def test_nested_runs_add_nothing(self) -> None:
-        probe = ["printenv", "LD_AUDIT", "GLIBC_TUNABLES"]
+        probe = ["printenv", "LD_AUDIT", "GLIBC_TUNABLES", "LSAN_OPTIONS"]
         self.assertEqual(self.on_heddle(HEDDLE, "run", *probe), self.on_heddle(*probe))
 
 

@@ -105,6 +105,13 @@ class Swap(CommandTest):
                     self.assertEqual(self.on_heddle(program, **options), ON_HEDDLE)
                     self.assertEqual(self.on_heddle("env", program, **options), ON_HEDDLE)
 
+    def test_sanitizer_build_whose_library_has_thread_local_variables(self) -> None:
+        library = self.build("libtls.so", "dynamic_tls.c")
+        program = self.build("program", "thread_locals.c", library, "-fsanitize=address")
+        if self.attempt(program).returncode:
+            self.skipTest("AddressSanitizer does not run here, with or without Heddle")
+        self.assertEqual(self.on_heddle(program, ASAN_OPTIONS="detect_leaks=1"), "")
+
     def test_libraries_with_much_static_tls(self) -> None:
         libraries = [self.build(f"libtls{number}.so", "static_tls.c") for number in range(2)]
         program = self.build_report("-Wl,--no-as-needed", *libraries)
