@@ -59,6 +59,7 @@ struct settings {
     enum barrier_shape barrier_shape;
     bool deterministic_reduction; // KMP_DETERMINISTIC_REDUCTION
     int default_device;
+    bool default_device_given;
     enum offload_policy target_offload;
     bool display_affinity;
     const char *affinity_format;          // Never NULL.

@@ -157,7 +157,7 @@ const struct setting setting_table[] = {
         KEYWORDS({"default", OFFLOAD_DEFAULT}, {"mandatory", OFFLOAD_MANDATORY},
                  {"disabled", OFFLOAD_DISABLED})),
     ROW("OMP_DEFAULT_DEVICE", DEVICES, "0", "The device of constructs without a `device` clause.",
-        FIELD(integer, default_device), RANGE(0, INT_MAX)),
+        FIELD(default_device, default_device), RANGE(0, INT_MAX)),
     ROW("HEDDLE_OFFLOAD_TRACE", DEVICES, "false", "Lists each transfer and kernel launch.",
         FIELD(switch, offload_trace)),
     ROW("HEDDLE_OFFLOAD_POOL", DEVICES, "1/32 of the device's memory; 0 on the virtual GPU",

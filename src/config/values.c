@@ -104,6 +104,13 @@ SHOWER(show_text) {
 const struct value_type switch_value = {read_switch, show_switch, "true or false"};
 const struct value_type keyword_value = {read_keyword, show_keyword, NULL};
 const struct value_type integer_value = {read_integer, show_integer, NULL};
+
+READER(read_default_device) {
+    into->default_device_given = true;
+    return read_integer(setting, scanner, into);
+}
+
+const struct value_type default_device_value = {read_default_device, show_integer, NULL};
 const struct value_type text_value = {read_text, show_text, "any text"};
 
 // Teams. A list with a value for an inner level turns nesting on.

@@ -171,6 +171,10 @@ PROCESS_TEST(the_setting_names_an_allocator, "OMP_ALLOCATOR= OMP_High_BW_Mem_All
     CHECK_EQ(omp_get_default_allocator(), omp_high_bw_mem_alloc);
 }
 
+PROCESS_TEST(a_space_without_traits_names_its_allocator, "OMP_ALLOCATOR=omp_large_cap_mem_space") {
+    CHECK_EQ(omp_get_default_allocator(), omp_large_cap_mem_alloc);
+}
+
 PROCESS_TEST(the_setting_takes_traits,
              "OMP_ALLOCATOR=omp_const_mem_space: alignment=1024, pool_size=2k,fallback=null_fb") {
     CHECK(is_aligned(omp_alloc(2048 - OVERHEAD, omp_null_allocator), 1024));

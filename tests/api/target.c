@@ -97,6 +97,9 @@ TEST(mandatory_offload_allows_the_host_only_by_name) {
         RUN_SCENARIO(offloads_to_the_default_device, "OMP_TARGET_OFFLOAD=mandatory");
     CHECK_EQ(outcome.status, 1);
     CHECK_CONTAINS(outcome.output, "OMP_TARGET_OFFLOAD is mandatory");
+    outcome = RUN_SCENARIO(offloads_to_the_default_device, "OMP_TARGET_OFFLOAD=mandatory",
+                           "OMP_DEFAULT_DEVICE=0");
+    CHECK_EQ(outcome.status, 0);
 }
 
 void GOMP_offload_register_ver(unsigned version, const void *table, int type, const void *image);

@@ -156,7 +156,8 @@ GNU_ENTRY("GOMP_4.0", void, GOMP_target, int device, void (*function)(void *),
 
 GNU_ENTRY("GOMP_5.1.2", void *, GOMP_target_map_indirect_ptr, void *function) { return function; }
 
-// Teams in a target region. GCC's code loops over them in its own frame, so they run in turn.
+// Teams in a target region. GCC's code loops over them in its own frame, so they run in turn, and
+// there are as few as the clause allows.
 
 static void begin_team(struct thread *self, unsigned number, unsigned count,
                        unsigned thread_limit) {
@@ -174,7 +175,7 @@ GNU_ENTRY("GOMP_5.1", bool, GOMP_teams4, unsigned least, UNUSED unsigned most,
           unsigned thread_limit, bool first) {
     struct thread *self = thread_current();
     if (first) {
-        begin_team(self, 0, least ? least : max_u64(league_num_teams(), 1), thread_limit);
+        begin_team(self, 0, max_u64(least, 1), thread_limit);
         return true;
     }
     const struct contention_group *group = self->member->team->group;

@@ -24,7 +24,7 @@ int device_count(void) {
 
 bool device_default_is_missing(void) {
     return thread_current()->task->icvs->default_device == DEFAULT_DEVICE_UNSET &&
-           settings.target_offload == OFFLOAD_MANDATORY && settings.default_device == 0 &&
+           settings.target_offload == OFFLOAD_MANDATORY && !settings.default_device_given &&
            device_count() == 0;
 }
 

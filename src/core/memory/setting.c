@@ -24,7 +24,7 @@ static const struct keyword allocators[] = {
 };
 
 static const struct keyword spaces[] = {
-    NAMED(omp_default_mem_space),
+    {"omp_default_mem_space", GNU_DEFAULT_SPACE},
     NAMED(omp_large_cap_mem_space),
     NAMED(omp_const_mem_space),
     NAMED(omp_high_bw_mem_space),
@@ -89,6 +89,8 @@ static omp_allocator_handle_t scan_allocator(struct scanner *scanner) {
          separator = ',')
         if (!scan_trait(scanner, &traits[count++])) return omp_null_allocator;
     if (!scan_at_end(scanner)) return omp_null_allocator;
+    // With no traits, a standard space stands for its allocator, whose number is the next.
+    if (count == 0 && handle <= omp_low_lat_mem_space) return (omp_allocator_handle_t)handle + 1;
     return allocator_create((omp_memspace_handle_t)handle, count, traits);
 }
 
