@@ -11,6 +11,8 @@ add_executable(heddle ${sources})
 target_link_libraries(heddle PRIVATE heddle_lower_layers)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(runtime heddle)
+set_property(SOURCE profile/page.c PROPERTY OBJECT_DEPENDS
+             ${CMAKE_CURRENT_SOURCE_DIR}/profile/page.css ${CMAKE_CURRENT_SOURCE_DIR}/profile/page.js)
 
 add_library(heddle-audit MODULE loader/swap.c loader/static_tls.c)
 target_link_libraries(heddle-audit PRIVATE heddle_options)

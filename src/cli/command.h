@@ -22,6 +22,7 @@ struct command {
     X(fc) \
     X(env) \
     X(topo) \
+    X(profile) \
     /* end */
 // clang-format on
 

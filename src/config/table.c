@@ -193,6 +193,9 @@ const struct setting setting_table[] = {
     ROW("KMP_CONSISTENCY_CHECK", TOOLS, "none", "Reports the misuse of constructs and locks.",
         FIELD(switch, check_constructs), KEYWORDS({"all", 1}, {"none", 0}),
         .accepted = "all or none"),
+    ROW("HEDDLE_PROFILE", TOOLS, "unset",
+        "The recording that threads write their profile to. `heddle profile` sets it.",
+        FIELD(text, profile), .flags = SETTING_TEXT | SETTING_PATH, .accepted = "a file's path"),
 
     ROW("HEDDLE_CC", TOOLS, "CC, or else the first found",
         "The compiler of `heddle cc`.", .accepted = "a command"),

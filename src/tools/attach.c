@@ -1,4 +1,5 @@
 // Starts the tools that the environment asks for.
 #include "hooks/hooks.h"
+#include "tools/profile/profile.h"
 
-void hooks_attach_tools(void) {}
+void hooks_attach_tools(void) { profile_attach(); }

@@ -1,0 +1,241 @@
+// libdw is loaded here, when it is needed, so that the other subcommands do not pay for it.
+#include "cli/profile/source.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "cli/command.h"
+
+// clang-format off
+#define LIBDW_CALLS(X) \
+    X(dwfl_begin) X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_build_id_find_elf) \
+    X(dwfl_standard_find_debuginfo) X(dwfl_module_nextcu) X(dwfl_module_addrinfo) \
+    X(dwarf_haspc) X(dwarf_getsrc_die) X(dwarf_getsrclines) X(dwarf_onesrcline) \
+    X(dwarf_lineaddr) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_linebeginstatement) \
+    X(dwarf_lineendsequence) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) \
+    X(dwarf_attr_integrate) X(dwarf_formudata) X(dwarf_formstring) X(dwarf_getsrcfiles) \
+    X(dwarf_filesrc)
+// clang-format on
+
+#define DECLARE_CALL(name) __typeof__(name) *(name);
+static struct {
+    LIBDW_CALLS(DECLARE_CALL)
+} dw;
+
+static bool load_libdw(void) {
+    static bool tried;
+    static void *library;
+    if (tried) return library;
+    tried = true;
+    unsetenv("DEBUGINFOD_URLS"); // The report must not wait for a network.
+    library = dlopen("libdw.so.1", RTLD_LAZY);
+    if (!library) {
+        inform("places are shown as offsets, without lines: %s", dlerror());
+        return false;
+    }
+#define FIND_CALL(name) dw.name = (__typeof__(name) *)dlsym(library, #name);
+    LIBDW_CALLS(FIND_CALL)
+    return true;
+}
+
+struct open_file {
+    const char *path;
+    Dwfl_Module *module; // NULL if it cannot be read.
+    struct open_file *next;
+};
+
+static Dwfl_Module *open_module(const char *path) {
+    static struct open_file *files;
+    static Dwfl_Callbacks callbacks;
+    if (!*path || !load_libdw()) return NULL;
+    for (const struct open_file *file = files; file; file = file->next)
+        if (strcmp(file->path, path) == 0) return file->module;
+    callbacks.find_elf = dw.dwfl_build_id_find_elf;
+    callbacks.find_debuginfo = dw.dwfl_standard_find_debuginfo;
+    Dwfl *session = dw.dwfl_begin(&callbacks);
+    struct open_file *file = allocate_zeroed(1, sizeof *file, "the report");
+    *file = (struct open_file){path, dw.dwfl_report_elf(session, path, path, -1, 0, true), files};
+    dw.dwfl_report_end(session, NULL, NULL);
+    files = file;
+    return file->module;
+}
+
+// Several rows may share an outlined function's first address. The first has the directive's line.
+static Dwarf_Line *first_line_at(Dwarf_Die *unit, Dwarf_Addr address) {
+    Dwarf_Lines *lines;
+    size_t count;
+    if (dw.dwarf_getsrclines(unit, &lines, &count)) return NULL;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *line = dw.dwarf_onesrcline(lines, i);
+        Dwarf_Addr at = 0;
+        bool begins = false, ends = true;
+        dw.dwarf_lineaddr(line, &at);
+        if (at != address) continue;
+        dw.dwarf_linebeginstatement(line, &begins);
+        dw.dwarf_lineendsequence(line, &ends);
+        if (begins && !ends) return line;
+    }
+    return dw.dwarf_getsrc_die(unit, address);
+}
+
+static bool set_line(struct source *source, const char *file, uint64_t number) {
+    if (!file || number == 0) return false;
+    source->identity = format_text("%s:%" PRIu64, file, number);
+    source->label = printable(basename(source->identity));
+    return true;
+}
+
+// A kind of entry in the debugging information, and the attributes that say where it is.
+struct scope_kind {
+    int tag;
+    unsigned file, line;
+};
+static const struct scope_kind FUNCTION = {DW_TAG_subprogram, DW_AT_decl_file, DW_AT_decl_line};
+static const struct scope_kind INLINED_CALL = {DW_TAG_inlined_subroutine, DW_AT_call_file,
+                                               DW_AT_call_line};
+
+// The outermost one around the address. It looks everywhere, since GCC describes an outlined
+// function inside the one that it came from.
+static bool find_scope(Dwarf_Die *parent, int tag, Dwarf_Addr address, Dwarf_Die *scope) {
+    Dwarf_Die child;
+    for (int end = dw.dwarf_child(parent, &child); !end; end = dw.dwarf_siblingof(&child, &child)) {
+        if (dw.dwarf_tag(&child) != tag) {
+            if (find_scope(&child, tag, address, scope)) return true;
+        } else if (dw.dwarf_haspc(&child, address) > 0) {
+            *scope = child;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_line_of_scope(struct source *source, Dwarf_Die *unit, struct scope_kind kind,
+                              Dwarf_Addr address) {
+    Dwarf_Die scope;
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    return find_scope(unit, kind.tag, address, &scope) &&
+           !dw.dwarf_formudata(dw.dwarf_attr_integrate(&scope, kind.file, &attribute), &file) &&
+           !dw.dwarf_formudata(dw.dwarf_attr_integrate(&scope, kind.line, &attribute), &line) &&
+           !dw.dwarf_getsrcfiles(unit, &files, NULL) &&
+           set_line(source, dw.dwarf_filesrc(files, file, NULL, NULL), line);
+}
+
+static bool is_from_gcc(Dwarf_Die *unit) {
+    Dwarf_Attribute attribute;
+    const char *producer =
+        dw.dwarf_formstring(dw.dwarf_attr_integrate(unit, DW_AT_producer, &attribute));
+    return producer && strncmp(producer, "GNU ", 4) == 0;
+}
+
+// clang declares an outlined function at its directive. GCC gives the calls of worksharing
+// constructs no line of their own: they have that of the code before them, which may be deep in a
+// header, and the line that called that code is in the construct.
+static bool find_line_in(struct source *source, Dwarf_Die *unit, Dwarf_Addr address) {
+    if (is_from_gcc(unit)
+            ? source->is_worksharing && set_line_of_scope(source, unit, INLINED_CALL, address)
+            : source->is_entry && set_line_of_scope(source, unit, FUNCTION, address))
+        return true;
+    Dwarf_Line *line =
+        source->is_entry ? first_line_at(unit, address) : dw.dwarf_getsrc_die(unit, address);
+    int number;
+    return line && !dw.dwarf_lineno(line, &number) &&
+           set_line(source, dw.dwarf_linesrc(line, NULL, NULL), number);
+}
+
+// Each unit is asked in turn, because clang does not write the index that libdw would look in.
+static bool find_line(Dwfl_Module *module, struct source *source) {
+    Dwarf_Addr bias;
+    for (Dwarf_Die *unit = NULL; (unit = dw.dwfl_module_nextcu(module, unit, &bias));) {
+        Dwarf_Addr address = source->address - !source->is_entry - bias;
+        if (dw.dwarf_haspc(unit, address) > 0) return find_line_in(source, unit, address);
+    }
+    return false;
+}
+
+// A C++ name, without its parameters and without the suffix of an outlined function.
+static const char *readable(const char *symbol) {
+    static char *(*demangle)(const char *, char *, size_t *, int *);
+    if (strncmp(symbol, "_Z", 2) != 0) return symbol;
+    if (!demangle) {
+        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
+        if (!library) return symbol;
+        demangle = (__typeof__(demangle))dlsym(library, "__cxa_demangle");
+    }
+    char *stem = format_text("%.*s", (int)strcspn(symbol, "."), symbol);
+    char *name = demangle(stem, NULL, NULL, NULL);
+    free(stem);
+    if (!name) return symbol;
+    char *end = strrchr(name, ')');
+    for (int depth = 0; end && end > name; end--) {
+        depth += (*end == ')') - (*end == '(');
+        if (depth > 0) continue;
+        *end = '\0';
+        break;
+    }
+    return name;
+}
+
+// The function around `address`, or NULL. clang's names for the bodies of tasks say nothing.
+static const char *find_function(Dwfl_Module *module, uint64_t address, GElf_Off *offset) {
+    GElf_Sym symbol;
+    const char *name = dw.dwfl_module_addrinfo(module, address, offset, &symbol, NULL, NULL, NULL);
+    return name && name[0] != '.' && *offset < symbol.st_size ? readable(name) : NULL;
+}
+
+void source_resolve(struct source *source) {
+    if (source->label) return;
+    Dwfl_Module *module = open_module(source->module);
+    GElf_Off offset = 0;
+    const char *function = NULL;
+    // A stripped library has lost the name of an outlined function, but maybe not its caller's.
+    if (module && source->is_entry) function = find_function(module, source->address, &offset);
+    if (module && !function) {
+        uint64_t call = source->is_entry ? source->caller : source->address;
+        if (call) function = find_function(module, call - 1, &offset);
+        offset++;
+    }
+    source->function = printable(function ? function : "");
+    if (module && find_line(module, source)) return;
+    if (function) {
+        source->label = format_text("%s+0x%" PRIx64, source->function, offset);
+    } else if (*source->module) {
+        source->label =
+            format_text("%s+0x%" PRIx64, printable(basename(source->module)), source->address);
+    } else {
+        source->label = source->address ? format_text("0x%" PRIx64, source->address) : "elsewhere";
+    }
+    source->identity = format_text("%s %" PRIx64, source->module, source->address);
+}
+
+static int compare_sources(const void *one, const void *other) {
+    const struct source *a = one, *b = other;
+    if (a->address != b->address) return a->address < b->address ? -1 : 1;
+    return a->is_entry != b->is_entry ? a->is_entry - b->is_entry : strcmp(a->module, b->module);
+}
+
+struct source *source_at(const char *module, uint64_t address, bool is_entry) {
+    static void *sources;
+    struct source key = {.module = module, .address = address, .is_entry = is_entry};
+    struct source **known = tfind(&key, &sources, compare_sources);
+    if (known) return *known;
+    struct source *source = allocate_zeroed(1, sizeof *source, "the report");
+    *source = key;
+    source->module = format_text("%s", module);
+    if (!tsearch(source, &sources, compare_sources)) fatal("out of memory for the report");
+    return source;
+}
+
+char *printable(const char *text) {
+    char *copy = format_text("%s", text);
+    for (char *at = copy; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7f') *at = '?';
+    return copy;
+}

@@ -1,0 +1,29 @@
+// What the profiler does at each event. docs/profiling.md defines the losses that these count.
+#pragma once
+
+#include "core/thread.h"
+#include "tools/profile/recorder.h"
+
+void profile_begin_region(struct recorder *recorder, const struct member *member,
+                          const void *function);
+void profile_end_region(struct recorder *recorder);
+void profile_begin_work(struct recorder *recorder, const struct thread *self, enum work_kind work,
+                        const void *caller, uint64_t iterations);
+void profile_end_work(struct recorder *recorder, const struct thread *self, enum work_kind work,
+                      const void *caller);
+void profile_note_chunk(struct recorder *recorder, const struct thread *self);
+void profile_begin_barrier(struct recorder *recorder, const struct thread *self,
+                           enum sync_kind kind, const void *caller);
+void profile_end_barrier(struct recorder *recorder, const struct thread *self);
+
+void profile_create_task(struct recorder *recorder, const struct task *task, const void *caller);
+void profile_steal_task(struct recorder *recorder, const struct task *task);
+void profile_begin_task(struct recorder *recorder, const struct task *task);
+void profile_end_task(struct recorder *recorder);
+void profile_begin_taskwait(struct recorder *recorder, const struct thread *self);
+void profile_end_taskwait(struct recorder *recorder);
+
+void profile_request_lock(struct recorder *recorder, enum mutex_kind kind, const void *caller);
+void profile_acquire_lock(struct recorder *recorder, const void *lock, enum mutex_kind kind,
+                          const void *caller);
+void profile_release_lock(struct recorder *recorder, const void *lock, enum mutex_kind kind);
