@@ -30,7 +30,7 @@ static void enter_initial_region(struct thread *self, const struct icvs *icvs,
     struct team *team = region_take_team(self, 1, BIND_FALSE);
     team->arrangement.size = 0;
     team_member(team, 0)->placement = here;
-    team_member(team, 0)->rearranged = true;
+    task_set_floors(team_member(team, 0), false);
     team->own_group = *group;
     region_describe(self, team, &(struct surroundings){.icvs = *icvs});
     region_launch(self, team, NULL);

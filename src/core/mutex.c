@@ -1,7 +1,5 @@
 #include "core/mutex.h"
 
-#include "core/thread.h"
-
 // A lock that is held under this name is released by the slow path, which tells the tools.
 enum { HOLDER_WATCHED = 2 * LOCK_ANONYMOUS };
 
@@ -39,6 +37,7 @@ bool mutex_test(struct lock *lock, const void *caller) {
     uint32_t holder = plain_holder();
     EMIT(EVENT_MUTEX_REQUEST, caller, lock, MUTEX_TEST_LOCK);
     if (load_relaxed(&lock->word) || !lock_try_as(lock, holder)) return false;
+
     EMIT(EVENT_MUTEX_ACQUIRED, caller, lock, MUTEX_TEST_LOCK);
     return true;
 }
@@ -67,6 +66,7 @@ static uint32_t nest_holder(enum lock_owner owner) {
 
 static int nest_deeper(struct nest_lock *nest, enum mutex_kind kind, const void *caller) {
     nest->count++;
+    thread_peek()->locks_held++;
     EMIT(EVENT_MUTEX_ACQUIRED, caller, nest, kind);
     return (int)nest->count;
 }
@@ -88,5 +88,6 @@ int nest_lock_test(struct nest_lock *nest, enum lock_owner owner, const void *ca
 
 void nest_lock_release(struct nest_lock *nest, const void *caller) {
     EMIT(EVENT_MUTEX_RELEASE, caller, nest, MUTEX_NEST_LOCK);
+    thread_current()->locks_held--;
     if (--nest->count == 0) lock_release(&nest->lock);
 }

@@ -1,8 +1,7 @@
 // OpenMP's locks, critical sections and atomic fall-back. None runs tasks while it waits.
 #pragma once
 
-#include "hooks/hooks.h"
-#include "sync/lock.h"
+#include "core/thread.h"
 
 // It belongs to a task, and fits the eight bytes that gfortran gives it.
 struct nest_lock {
@@ -21,6 +20,7 @@ void mutex_release_slowly(struct lock *lock, enum mutex_kind kind, const void *c
 
 static ALWAYS_INLINE void mutex_acquire(struct lock *lock, enum mutex_kind kind,
                                         const void *caller) {
+    if (kind == MUTEX_CRITICAL) thread_current()->locks_held++;
     uint32_t free = load_relaxed(&mutex_free_word);
     if (unlikely(!cas_acquire(&lock->word, &free, LOCK_ANONYMOUS)))
         mutex_acquire_slowly(lock, kind, caller);
@@ -28,6 +28,7 @@ static ALWAYS_INLINE void mutex_acquire(struct lock *lock, enum mutex_kind kind,
 
 static ALWAYS_INLINE void mutex_release(struct lock *lock, enum mutex_kind kind,
                                         const void *caller) {
+    if (kind == MUTEX_CRITICAL) thread_current()->locks_held--;
     if (likely(load_relaxed(&lock->word) == LOCK_ANONYMOUS)) {
         store_release(&lock->word, 0);
     } else {

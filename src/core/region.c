@@ -122,6 +122,8 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
 
     struct team *team = region_take_team(self, size, policy);
     team->reserved = reserved;
+    if (team->size == 1)
+        task_set_floors(team_member(team, 0), clauses->queues_alone || settings.max_task_priority);
     struct surroundings around = {.icvs = *icvs,
                                   .group = outer->group,
                                   .level = outer->level + 1,

@@ -159,7 +159,7 @@ COLD void member_rearrange(struct member *member) {
     struct team *team = member->team;
     member->rearranged = false;
     member->plain = !member->alone && !task_watched();
-    task_set_floors(member);
+    if (!member->alone) task_set_floors(member, true);
 
     struct victims *victims = &member->victims;
     free(victims->order);

@@ -7,6 +7,7 @@ enum pool_kind { POOL_TASK, TASK_SIZES = 4, POOL_NODE = TASK_SIZES, POOL_SMALL, 
 
 // The clauses of a parallel construct.
 struct parallel_clauses {
+    bool queues_alone;       // Even a team of one queues its tasks, as in libgomp.
     unsigned num_threads;    // 0 when not given.
     enum bind_policy bind;   // BIND_FALSE when not given.
     bool bind_is_inherited;  // As in libgomp: `bind` also serves the levels that no setting names.
@@ -30,6 +31,9 @@ struct thread {
     struct task *task;
     int32_t id; // Unique in the process.
     int place;  // Where it is bound; -1 if it is not.
+    // Critical sections and nested locks; see task_should_run_now. To count simple locks too would
+    // make them a third slower.
+    int locks_held;
     // Stacks of the teams that it has led, so that each depth of nesting meets its own again.
     struct team *spare_teams, *spare_serial_teams;
     struct patience patience;

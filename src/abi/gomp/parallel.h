@@ -16,6 +16,7 @@ static inline struct team *gomp_form_team(struct thread *self, unsigned num_thre
     return region_form(self,
                        &(struct parallel_clauses){.num_threads = num_threads,
                                                   .bind = flags & 7,
+                                                  .queues_alone = true,
                                                   .bind_is_inherited = true,
                                                   .displays_on_stderr = true},
                        caller);

@@ -10,13 +10,11 @@ enum {
     BACKLOG_CHECK_INTERVAL = 256,
 };
 
-// A thread that is alone runs each task at once, unless priorities may ask for another order. A
-// recursion keeps two tasks queued for each time that its work must be halved to fill the team.
-void task_set_floors(struct member *member) {
+// A recursion keeps two tasks queued for each time that its work must be halved to fill the team.
+void task_set_floors(struct member *member, bool queues) {
     unsigned size = member_team_size(member);
-    bool queues = size > 1 || (settings.max_task_priority && !member->team->is_initial);
     member->queue_floor = queues ? max_u64(QUEUE_FLOOR, 4 * (uint64_t)size) : 0;
-    member->recursion_floor = queues ? max_u64(2 * (31 - (uint64_t)__builtin_clz(size)), 2) : 0;
+    member->recursion_floor = 2 * (31 - __builtin_clz(size));
 }
 
 // Two words precede the payload: its allocation, and its header.

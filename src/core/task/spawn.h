@@ -19,7 +19,8 @@ static inline size_t task_block_size(unsigned size_class) {
 
 static inline bool task_watched(void) { return hooks_on || settings.cancellation; }
 
-void task_set_floors(struct member *member);
+// Unless it `queues`, a member runs each task at once, and leaves none for a barrier.
+void task_set_floors(struct member *member, bool queues);
 struct task *task_create_large(struct thread *self, task_body *body, size_t size, size_t alignment,
                                unsigned flags);
 
@@ -60,12 +61,13 @@ static ALWAYS_INLINE struct task *task_create(struct thread *self, task_body *bo
 // Whether a new child of the current task had better run at once: a task that is run on the spot
 // costs a third of a queued one. The queue is first filled to a floor, which is high enough for
 // programs whose tasks wait for later siblings. In a recursion the oldest tasks, which are the ones
-// that thieves want, are already queued, so there the floor is low.
+// that thieves want, are already queued, so there the floor is low, unless the new task might
+// want a lock that its creator holds.
 static ALWAYS_INLINE bool task_should_run_now(struct thread *self) {
     struct task *parent = self->task;
     const struct member *member = self->member;
-    bool recursion =
-        load_relaxed(&parent->depth) >= RECURSION_DEPTH && parent->spawned++ < RECURSION_CHILDREN;
+    bool recursion = load_relaxed(&parent->depth) >= RECURSION_DEPTH &&
+                     parent->spawned++ < RECURSION_CHILDREN && !self->locks_held;
     int64_t floor = recursion ? member->recursion_floor : member->queue_floor;
     return (deque_size(&member->deque) >= floor && parent->inline_depth < MAX_INLINE_DEPTH) ||
            parent->flags & TASK_FINAL;

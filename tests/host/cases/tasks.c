@@ -292,3 +292,24 @@ TEAM_TEST(a_task_finds_the_reduction_of_an_outer_taskgroup) {
     CHECK_EQ(outer, 60);
     for (int i = 0; i < 3; i++) CHECK_EQ(inner[i], 10);
 }
+
+static int nodes_visited;
+
+static void visit_under_critical(int levels) {
+#pragma omp critical(visits)
+    {
+        nodes_visited++;
+        for (int child = 0; child < 2 && levels > 1; child++) {
+#pragma omp task
+            visit_under_critical(levels - 1);
+        }
+    }
+}
+
+// Run on the spot, each of these tasks would wait for its own thread.
+TEST(tasks_made_inside_a_critical_section_are_queued_even_deep_in_a_recursion) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    visit_under_critical(8);
+    CHECK_EQ(nodes_visited, 255);
+}
