@@ -89,6 +89,7 @@ void league_run(struct thread *self, unsigned num_teams, unsigned thread_limit,
                                   .is_league = true};
     if (thread_limit) around.icvs.thread_limit = min_u64(thread_limit, NO_THREAD_LIMIT);
     region_describe(self, team, &around);
+    team->program_calls_body = false;
     EMIT(EVENT_REGION_BEGIN, caller, team, num_teams);
 
     // Unless the program says how large its teams are, they share the CPUs out.

@@ -33,6 +33,11 @@ NOINLINE void mutex_release_slowly(struct lock *lock, enum mutex_kind kind, cons
     lock_release(lock);
 }
 
+void mutex_hint(uintptr_t hint) {
+    thread_current();
+    EMIT(EVENT_MUTEX_HINT, NULL, NULL, hint);
+}
+
 bool mutex_test(struct lock *lock, const void *caller) {
     uint32_t holder = plain_holder();
     EMIT(EVENT_MUTEX_REQUEST, caller, lock, MUTEX_TEST_LOCK);

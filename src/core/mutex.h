@@ -36,6 +36,17 @@ static ALWAYS_INLINE void mutex_release(struct lock *lock, enum mutex_kind kind,
     }
 }
 
+// One kind of lock serves every hint, so only tools hear of it. Call it before the operation.
+void mutex_hint(uintptr_t hint);
+
+static ALWAYS_INLINE void mutex_acquire_hinted(struct lock *lock, uintptr_t hint,
+                                               const void *caller) {
+    uint32_t free = load_relaxed(&mutex_free_word);
+    if (likely(cas_acquire(&lock->word, &free, LOCK_ANONYMOUS))) return;
+    mutex_hint(hint);
+    mutex_acquire_slowly(lock, MUTEX_CRITICAL, caller);
+}
+
 bool mutex_test(struct lock *lock, const void *caller);
 
 // `kind` is MUTEX_LOCK or MUTEX_NEST_LOCK; for the second, `lock` is that of a nest_lock.

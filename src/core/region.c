@@ -135,7 +135,10 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
     region_describe(self, team, &around);
     if (unlikely(settings.display_affinity))
         affinity_plan_display(self, team, clauses->displays_on_stderr ? stderr : stdout);
-    EMIT(EVENT_REGION_BEGIN, caller, team, wanted);
+    if (unlikely(hooks_on)) {
+        team->program_calls_body = clauses->program_calls_body;
+        hooks_emit(EVENT_REGION_BEGIN, caller, team, wanted);
+    }
     return team;
 }
 
@@ -147,16 +150,34 @@ static void launch_children(struct seat *seat, const struct work *work) {
     for (unsigned i = 0; i < seat->child_count; i++) waiter_wake(&seat->children[i]->waiter);
 }
 
-static COLD void announce_implicit_task(struct thread *self, const struct work *work) {
+// While a tool listens, this takes the place of `invoke` in the thread's own copy of the work.
+static COLD void invoke_watched(struct thread *self, const struct work *work) {
+    hooks_emit(EVENT_BODY_CALL, NULL, __builtin_frame_address(0), false);
+    self->member->watched_invoke(self, work);
+    fence_compiler(); // No tail call: the frame must last.
+}
+
+static void announce_body(struct member *member, struct work *work, const void *entry_frame) {
+    if (!work || (member->team->program_calls_body && member_number(member) == 0)) {
+        hooks_emit(EVENT_BODY_CALL, NULL, entry_frame, true);
+    } else {
+        member->watched_invoke = work->invoke;
+        work->invoke = invoke_watched;
+    }
+}
+
+static COLD void announce_implicit_task(struct thread *self, struct work *work,
+                                        const void *entry_frame) {
     const struct team *team = self->member->team;
     if (task_watched()) self->task->flags = TASK_WATCHED;
     if (team->is_initial && !team->outer) return; // See first_region_announce.
     EMIT(EVENT_IMPLICIT_TASK_BEGIN, NULL, self->task, work ? work->function : NULL);
+    if (hooks_on) announce_body(self->member, work, entry_frame);
     if (settings.display_affinity && team->level && !team->is_league)
         affinity_display_if_changed(self);
 }
 
-void member_enter(struct thread *self, struct member *member, const struct work *work) {
+void member_enter(struct thread *self, struct member *member, struct work *work) {
     launch_children(&member->seat, work);
     if (unlikely(member->rearranged)) member_rearrange(member);
     member->victims.region++;
@@ -171,7 +192,7 @@ void member_enter(struct thread *self, struct member *member, const struct work 
     }
     if (unlikely(!member->plain || settings.display_affinity) &&
         (task_watched() || settings.display_affinity))
-        announce_implicit_task(self, work);
+        announce_implicit_task(self, work, __builtin_dwarf_cfa());
 }
 
 // What a short region writes last, such as a reduction's result, often lies in the primary thread's
@@ -202,6 +223,7 @@ static void join_children(struct thread *self) {
 // A tool sees a whole barrier, so that every implicit task ends after it and before the region.
 static COLD void announce_end(struct thread *self, const void *caller) {
     if (!self->member->team->is_initial) team_barrier(self, SYNC_BARRIER_JOIN, caller);
+    task_await_descendants(self);
     hooks_emit(EVENT_IMPLICIT_TASK_END, caller, self->task, 0);
 }
 
@@ -216,7 +238,7 @@ void member_leave(struct thread *self, const void *caller) {
     if (likely(!member->alone)) join_children(self);
 }
 
-void region_launch(struct thread *self, struct team *team, const struct work *work) {
+void region_launch(struct thread *self, struct team *team, struct work *work) {
     member_enter(self, team_member(team, 0), work);
 }
 

@@ -16,11 +16,11 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
                          const void *caller);
 
 // Releases the workers, and begins the primary thread's implicit task. A team of one needs no work.
-void region_launch(struct thread *self, struct team *team, const struct work *work);
+void region_launch(struct thread *self, struct team *team, struct work *work);
 
 void region_end(struct thread *self, const void *caller);
 
-static inline void region_run(struct thread *self, struct team *team, const struct work *work,
+static inline void region_run(struct thread *self, struct team *team, struct work *work,
                               const void *caller) {
     region_launch(self, team, work);
     work->invoke(self, work);
@@ -40,5 +40,5 @@ struct team *region_take_team(struct thread *self, unsigned size, enum bind_poli
 void region_describe(struct thread *self, struct team *team, const struct surroundings *around);
 
 // What every member does around its implicit task, with its children in the tree.
-void member_enter(struct thread *self, struct member *member, const struct work *work);
+void member_enter(struct thread *self, struct member *member, struct work *work);
 void member_leave(struct thread *self, const void *caller);

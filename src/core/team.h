@@ -71,6 +71,7 @@ struct member {
     struct cursor cursor;
     struct victims victims;
     struct loop loop;
+    void (*watched_invoke)(struct thread *self, const struct work *work); // See invoke_watched.
 
     LINE_ALIGNED struct task implicit;
     LINE_ALIGNED struct launch launch;
@@ -127,7 +128,8 @@ struct team {
     struct team_tables *tables;
     int64_t retry_ns; // When to ask again for threads that the system refused.
     struct contention_group own_group;
-    void *tool_words[8]; // For src/tools.
+    bool program_calls_body; // Kept only while a tool listens.
+    void *tool_words[8];     // For src/tools.
 };
 
 static inline struct member *member_of(struct seat *seat) {

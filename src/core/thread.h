@@ -12,6 +12,7 @@ struct parallel_clauses {
     enum bind_policy bind;   // BIND_FALSE when not given.
     bool bind_is_inherited;  // As in libgomp: `bind` also serves the levels that no setting names.
     bool displays_on_stderr; // Under OMP_DISPLAY_AFFINITY, as libgomp does.
+    bool program_calls_body; // For tools: no work is invoked on the primary thread.
     const unsigned *nested_threads; // The rest of a num_threads list. It lasts for the region.
     unsigned nested_thread_levels;
 };

@@ -3,6 +3,7 @@
 enum { MAX_LISTENERS = 3 }; // OMPT, the profiler and the checker.
 
 bool hooks_on;
+_Thread_local void *hooks_sender_frame;
 static event_listener *listeners[MAX_LISTENERS];
 static unsigned listener_count;
 
@@ -13,5 +14,6 @@ void hooks_listen(event_listener *listener) {
 
 NOINLINE void hooks_emit(enum event event, const void *caller, const void *object,
                          uintptr_t detail) {
+    hooks_sender_frame = __builtin_dwarf_cfa();
     for (unsigned i = 0; i < listener_count; i++) listeners[i](event, caller, object, detail);
 }

@@ -16,8 +16,11 @@ enum event {
     EVENT_REGION_END,          // team
     EVENT_IMPLICIT_TASK_BEGIN, // task; the region's outlined function, or 0
     EVENT_IMPLICIT_TASK_END,   // task
+    // The frame from which the current task's body is about to be called; whether the program
+    // calls it. It is then the canonical frame address of the entry point, else a frame pointer.
+    EVENT_BODY_CALL,
 
-    EVENT_WORK_BEGIN, // A uint64_t: the number of iterations or sections; enum work_kind
+    EVENT_WORK_BEGIN, // work_size; enum work_kind
     EVENT_WORK_END,   // none; enum work_kind
     EVENT_CHUNK,      // A uint64_t[2]: the iterations [begin, end); enum work_kind
     EVENT_MASKED_BEGIN,
@@ -27,15 +30,17 @@ enum event {
     EVENT_SYNC_END,   // none; enum sync_kind
     EVENT_TASKGROUP_BEGIN,
 
+    EVENT_MUTEX_HINT,     // none; the omp_sync_hint_t of the next of these events
     EVENT_MUTEX_INIT,     // lock; enum mutex_kind
     EVENT_MUTEX_DESTROY,  // lock; enum mutex_kind
     EVENT_MUTEX_REQUEST,  // lock; enum mutex_kind
     EVENT_MUTEX_ACQUIRED, // lock; enum mutex_kind
     EVENT_MUTEX_RELEASE,  // lock; enum mutex_kind. Sent while it is still held.
 
-    EVENT_TASK_CREATE,      // task; whether it is undeferred
+    EVENT_TASK_CREATE,      // task; enum creation_flag
     EVENT_TASK_DEPENDENCES, // dependence_list of the task just created, or of a taskwait
     EVENT_TASK_BEGIN,       // task, now the current one; the task that the thread came from
+    EVENT_TASK_DISCARD,     // task, which has begun but is cancelled
     EVENT_TASK_END,         // task, whose body has ended; the task that the thread goes back to
     EVENT_TASK_FULFILL,     // task
     EVENT_TASK_STEAL,       // task
@@ -45,6 +50,23 @@ enum event {
     EVENT_DOACROSS_WAIT,   // A uint64_t for each loop of the nest; their number
     EVENT_DOACROSS_POST,   // The same.
     EVENT_FLUSH,
+    EVENT_ERROR,  // error_directive
+    EVENT_DEVICE, // device_event (hooks/device.h); enum event_phase. On any thread.
+};
+
+struct work_size {
+    uint64_t count;    // Of iterations or sections. Some constructs give only this.
+    unsigned schedule; // Of a loop: an enum schedule_kind.
+    // Of a taskloop: the first `longer` tasks have one iteration more than `length`.
+    uint64_t length, longer;
+};
+
+enum creation_flag { CREATION_UNDEFERRED = 1, CREATION_DEPENDS = 2 };
+
+struct error_directive {
+    const char *message; // May be NULL.
+    size_t length;       // SIZE_MAX for a C string.
+    bool is_fatal;
 };
 
 enum work_kind {
@@ -84,6 +106,9 @@ typedef void event_listener(enum event event, const void *caller, const void *ob
 
 // Set during start-up, and constant after.
 extern bool hooks_on;
+
+// For a listener: an address in the frame of the function that sent the event.
+extern _Thread_local void *hooks_sender_frame;
 
 // The tools define this. The core calls it once, on the first thread that uses OpenMP, before any
 // event and while other threads wait. That thread may already call OpenMP routines.

@@ -132,6 +132,7 @@ static void start(struct device *device) {
 }
 
 static COLD void catch_up(struct device *device) {
+    events_connect_tools();
     pthread_mutex_lock(&device->load_lock);
     if (!device->started) start(device);
     uint64_t latest = load_relaxed(&programs_latest);

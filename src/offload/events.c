@@ -1,16 +1,29 @@
-// Hands events to their listeners. The one in this file prints HEDDLE_OFFLOAD_TRACE.
+// Hands events to the tools in the core, and prints HEDDLE_OFFLOAD_TRACE.
 #include "offload/events.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/atomic.h"
 #include "base/message.h"
 
+bool heddle_tools_listen(void);
+void heddle_tools_announce(const struct device_event *event, enum event_phase phase,
+                           const void *caller);
+
 bool events_wanted;
-static bool tracing;
+static bool tracing, has_tools;
 
 void events_start(bool trace) { events_wanted = tracing = trace; }
+
+static void note_tools(void) { events_wanted = has_tools = true; }
+
+// A tool may call OpenMP routines as it starts, so that happens outside the once.
+void events_connect_tools(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (heddle_tools_listen()) pthread_once(&once, note_tools);
+}
 
 uint64_t events_new_id(void) {
     static _Atomic uint64_t last_id;
@@ -61,7 +74,26 @@ static void trace(const struct event *event) {
     }
 }
 
+static void tell_tools(const struct event *event, enum event_phase phase) {
+    struct origin origin = event->origin ? *event->origin : (struct origin){0};
+    struct device_event told = {.kind = event->kind,
+                                .device = event->device,
+                                .construct = origin.construct,
+                                .nowait = origin.nowait,
+                                .construct_id = origin.id,
+                                .name = event->name,
+                                .to = event->to,
+                                .from = event->from,
+                                .to_device = event->to_device,
+                                .from_device = event->from_device,
+                                .size = event->size,
+                                .requested_teams = event->requested_teams,
+                                .nanoseconds = event->nanoseconds};
+    heddle_tools_announce(&told, phase, origin.caller);
+}
+
 void event_announce(const struct event *event, enum event_phase phase) {
     // A line comes before its work, so that the last one names what failed.
     if (tracing && phase != PHASE_END) trace(event);
+    if (has_tools) tell_tools(event, phase);
 }

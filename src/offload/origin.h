@@ -1,15 +1,8 @@
 // Where in the program a piece of device work comes from, and how messages say so.
 #pragma once
 
+#include "hooks/device.h"
 #include "offload/abi.h"
-
-enum construct {
-    CONSTRUCT_NONE, // A routine, or work of the library's own.
-    CONSTRUCT_TARGET,
-    CONSTRUCT_ENTER_DATA, // Also the start of `target data`.
-    CONSTRUCT_EXIT_DATA,  // Also its end.
-    CONSTRUCT_UPDATE,
-};
 
 struct origin {
     enum construct construct;

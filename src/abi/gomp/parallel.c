@@ -14,9 +14,7 @@ GNU_ENTRY("GOMP_4.0", void, GOMP_parallel, gomp_body *body, void *data, unsigned
           unsigned flags) {
     struct thread *self = thread_current();
     struct work work = plain_work(body, data);
-    region_launch(self, gomp_form_team(self, num_threads, flags, CALLER), &work);
-    body(data);
-    region_end(self, CALLER);
+    region_run(self, gomp_form_team(self, num_threads, flags, CALLER), &work, CALLER);
 }
 
 // Before GCC 4.9 the program itself called the body in the primary thread, between these two.
@@ -24,7 +22,7 @@ GNU_ENTRY("GOMP_1.0", void, GOMP_parallel_start, gomp_body *body, void *data,
           unsigned num_threads) {
     struct thread *self = thread_current();
     struct work work = plain_work(body, data);
-    region_launch(self, gomp_form_team(self, num_threads, 0, CALLER), &work);
+    region_launch(self, gomp_form_team(self, num_threads, GOMP_PROGRAM_CALLS_BODY, CALLER), &work);
 }
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_parallel_end, void) { region_end(thread_current(), CALLER); }

@@ -10,14 +10,19 @@ static inline void gomp_call_body(const struct work *work) {
     ((gomp_body *)work->function)(work->arguments[0].pointer);
 }
 
-// The low bits of `flags` are the proc_bind clause.
+// The low bits of `flags` are the proc_bind clause. This one is Heddle's own, for the old
+// entry points that return to the program before the body.
+enum { GOMP_PROGRAM_CALLS_BODY = 1 << 30 };
+
 static inline struct team *gomp_form_team(struct thread *self, unsigned num_threads, unsigned flags,
                                           const void *caller) {
-    return region_form(self,
-                       &(struct parallel_clauses){.num_threads = num_threads,
-                                                  .bind = flags & 7,
-                                                  .queues_alone = true,
-                                                  .bind_is_inherited = true,
-                                                  .displays_on_stderr = true},
-                       caller);
+    return region_form(
+        self,
+        &(struct parallel_clauses){.num_threads = num_threads,
+                                   .bind = flags & 7,
+                                   .queues_alone = true,
+                                   .bind_is_inherited = true,
+                                   .displays_on_stderr = true,
+                                   .program_calls_body = flags & GOMP_PROGRAM_CALLS_BODY},
+        caller);
 }

@@ -73,7 +73,7 @@ static void run(const struct combined *construct, bool whole, const void *caller
 #define OLD_CHUNKED(name, code)                                                                    \
     GNU_ENTRY("GOMP_1.0", void, GOMP_parallel_loop_##name##_start, COMBINED_PARAMETERS,            \
               long chunk) {                                                                        \
-        RUN(0, chunk, code, false);                                                                \
+        RUN(GOMP_PROGRAM_CALLS_BODY, chunk, code, false);                                          \
     }
 
 CHUNKED(static, SCHEDULE_STATIC, "GOMP_4.0")
@@ -89,5 +89,5 @@ OLD_CHUNKED(dynamic, SCHEDULE_DYNAMIC | GOMP_MONOTONIC)
 OLD_CHUNKED(guided, SCHEDULE_GUIDED | GOMP_MONOTONIC)
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_parallel_loop_runtime_start, COMBINED_PARAMETERS) {
-    RUN(0, 0, GOMP_RUNTIME | GOMP_MONOTONIC, false);
+    RUN(GOMP_PROGRAM_CALLS_BODY, 0, GOMP_RUNTIME | GOMP_MONOTONIC, false);
 }

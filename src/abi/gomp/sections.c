@@ -52,6 +52,6 @@ GNU_ENTRY("GOMP_1.0", void, GOMP_parallel_sections_start, gomp_body *body, void 
           unsigned num_threads, unsigned count) {
     struct thread *self = thread_current();
     struct work work = sections_work(body, data, count);
-    region_launch(self, gomp_form_team(self, num_threads, 0, CALLER), &work);
+    region_launch(self, gomp_form_team(self, num_threads, GOMP_PROGRAM_CALLS_BODY, CALLER), &work);
     begin(self->member, count, CALLER);
 }

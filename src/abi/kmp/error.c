@@ -1,6 +1,7 @@
 // The error directive.
 #include "abi/kmp/types.h"
 #include "base/message.h"
+#include "core/thread.h"
 
 #include <stdio.h>
 
@@ -8,6 +9,9 @@ enum { SEVERITY_WARNING = 1 };
 
 LLVM_ENTRY(void, __kmpc_error, const struct kmp_location *location, int severity,
            const char *message) {
+    thread_current();
+    EMIT(EVENT_ERROR, CALLER,
+         &((struct error_directive){message, SIZE_MAX, severity != SEVERITY_WARNING}), 0);
     char file[256], position[sizeof file + 16] = "";
     int line = 0;
     if (location && location->source &&

@@ -6,7 +6,10 @@
 LLVM_ENTRY(void, __kmpc_critical, KMP_CALL, struct lock *name) {
     mutex_acquire(name, MUTEX_CRITICAL, CALLER);
 }
-EXPORT_LLVM(entry___kmpc_critical, __kmpc_critical_with_hint);
+
+LLVM_ENTRY(void, __kmpc_critical_with_hint, KMP_CALL, struct lock *name, uint32_t hint) {
+    mutex_acquire_hinted(name, hint, CALLER);
+}
 
 LLVM_ENTRY(void, __kmpc_end_critical, KMP_CALL, struct lock *name) {
     mutex_release(name, MUTEX_CRITICAL, CALLER);

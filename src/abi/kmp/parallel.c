@@ -60,13 +60,17 @@ static COLD void refuse_size(const struct pending_clauses *clauses, unsigned siz
     warn_user("a team has %u of %u threads: %s", size, clauses->parallel.num_threads, text);
 }
 
-static struct team *form_team(struct thread *self, bool active, const void *caller) {
+static struct team *form_team(struct thread *self, bool active, bool program_calls_body,
+                              const void *caller) {
     struct pending_clauses clauses = {0};
     if (self->pending.any) {
         clauses = self->pending;
         self->pending = (struct pending_clauses){0};
     }
-    if (!active) clauses.parallel.num_threads = 1;
+    if (!active) {
+        clauses.parallel.num_threads = 1;
+        clauses.parallel.program_calls_body = program_calls_body;
+    }
     struct team *team = region_form(self, &clauses.parallel, caller);
     if (unlikely(clauses.strict_severity) && team->size < clauses.parallel.num_threads)
         refuse_size(&clauses, team->size);
@@ -81,7 +85,7 @@ LLVM_ENTRY(void, __kmpc_fork_call, UNUSED const struct kmp_location *location, i
     va_start(captures, microtask);
     struct work work = kmp_work(microtask, count, captures, spill);
     va_end(captures);
-    region_run(self, form_team(self, true, CALLER), &work, CALLER);
+    region_run(self, form_team(self, true, false, CALLER), &work, CALLER);
 }
 
 // flang's form, with the captures in one structure.
@@ -89,12 +93,12 @@ LLVM_ENTRY(void, __kmpc_fork_call_if, UNUSED const struct kmp_location *location
            UNUSED int32_t count, void (*microtask)(void), int32_t condition, void *captures) {
     struct thread *self = thread_current();
     struct work work = kmp_small_work(microtask, captures);
-    region_run(self, form_team(self, condition, CALLER), &work, CALLER);
+    region_run(self, form_team(self, condition, false, CALLER), &work, CALLER);
 }
 
 LLVM_ENTRY(void, __kmpc_serialized_parallel, KMP_CALL) {
     struct thread *self = thread_current();
-    region_launch(self, form_team(self, false, CALLER), NULL);
+    region_launch(self, form_team(self, false, true, CALLER), NULL);
 }
 
 LLVM_ENTRY(void, __kmpc_end_serialized_parallel, KMP_CALL) { region_end(thread_current(), CALLER); }

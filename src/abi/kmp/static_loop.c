@@ -58,7 +58,8 @@ static enum work_kind work_kind(const struct kmp_location *location) {
 
 static COLD void announce(const struct kmp_location *location, uint64_t trip_count,
                           struct chunk chunk, const void *caller) {
-    hooks_emit(EVENT_WORK_BEGIN, caller, &trip_count, work_kind(location));
+    struct work_size size = {.count = trip_count, .schedule = SCHEDULE_STATIC};
+    hooks_emit(EVENT_WORK_BEGIN, caller, &size, work_kind(location));
     if (chunk.begin < chunk.end) hooks_emit(EVENT_CHUNK, caller, &chunk, work_kind(location));
 }
 

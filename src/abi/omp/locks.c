@@ -52,13 +52,12 @@ static int test_for_thread(struct nest_lock *lock) {
 EXPORT_AS(test_for_thread, "omp_test_nest_lock@OMP_1.0");
 EXPORT_AS(test_for_thread, "omp_test_nest_lock_@OMP_1.0");
 
-// One kind of lock serves every hint.
-
-LLVM_ROUTINE(void, omp_init_lock_with_hint, omp_lock_t *lock, UNUSED omp_sync_hint_t hint) {
+LLVM_ROUTINE(void, omp_init_lock_with_hint, omp_lock_t *lock, omp_sync_hint_t hint) {
+    mutex_hint(hint);
     mutex_init(plain(lock), MUTEX_LOCK, CALLER);
 }
 
-LLVM_ROUTINE(void, omp_init_nest_lock_with_hint, omp_nest_lock_t *lock,
-             UNUSED omp_sync_hint_t hint) {
+LLVM_ROUTINE(void, omp_init_nest_lock_with_hint, omp_nest_lock_t *lock, omp_sync_hint_t hint) {
+    mutex_hint(hint);
     mutex_init(&nested(lock)->lock, MUTEX_NEST_LOCK, CALLER);
 }

@@ -70,7 +70,8 @@ static enum loop_method plan(struct member *member, struct schedule schedule) {
 void loop_begin(struct member *member, uint64_t trip_count, struct schedule schedule,
                 enum work_kind kind, const void *caller) {
     struct loop *loop = &member->loop;
-    EMIT(EVENT_WORK_BEGIN, caller, &(uint64_t){trip_count}, kind);
+    EMIT(EVENT_WORK_BEGIN, caller,
+         &((struct work_size){.count = trip_count, .schedule = schedule.kind}), kind);
     loop->active = true;
     loop->kind = kind;
     loop->trip_count = trip_count;

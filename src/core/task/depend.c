@@ -86,13 +86,13 @@ void dependences_await(struct thread *self, const struct dependence_list *list) 
     dependences_release(self, node, false);
 }
 
-static void do_nothing(UNUSED void *payload) {}
+void taskwait_body(UNUSED void *payload) {}
 
 void taskwait_for(struct thread *self, const struct dependence_list *list, bool nowait,
                   const void *caller) {
     // It is an empty task with those dependences, which only tools need to see as one.
     if (nowait || unlikely(hooks_on)) {
-        struct task *task = task_create(self, do_nothing, 0, 1, nowait ? 0 : TASK_UNDEFERRED);
+        struct task *task = task_create(self, taskwait_body, 0, 1, nowait ? 0 : TASK_UNDEFERRED);
         task_submit(self, task, list, caller);
     } else {
         dependences_await(self, list);

@@ -34,6 +34,7 @@ bool dependences_are_met(const struct task *parent, const struct dependence_list
 void dependences_await(struct thread *self, const struct dependence_list *list);
 void taskwait_for(struct thread *self, const struct dependence_list *list, bool nowait,
                   const void *caller);
+task_body taskwait_body; // Of the empty task that stands for such a taskwait.
 
 // Puts a new child in line. Returns whether it is ready; if not, its last predecessor queues it.
 bool dependences_register(struct thread *self, struct task *task,

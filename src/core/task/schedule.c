@@ -32,8 +32,12 @@ NOINLINE void task_wake_thief(struct team *team) {
 COLD void task_invoke_watched(struct thread *self, struct task *task, struct task *previous) {
     EMIT(EVENT_TASK_BEGIN, NULL, task, previous);
     if (task->flags & (TASK_CLEANS_UP | TASK_DETACHED) ||
-        !task_is_cancelled(self->member->team, task))
+        !task_is_cancelled(self->member->team, task)) {
+        EMIT(EVENT_BODY_CALL, NULL, __builtin_frame_address(0), false);
         task->body(task->payload);
+    } else {
+        EMIT(EVENT_TASK_DISCARD, NULL, task, 0);
+    }
     EMIT(EVENT_TASK_END, NULL, task, previous);
 }
 

@@ -106,7 +106,8 @@ static bool should_run_now(struct thread *self, const struct task *task) {
 static NOINLINE void submit_unusual(struct thread *self, struct task *task,
                                     const struct dependence_list *dependences, const void *caller) {
     bool undeferred = task->flags & TASK_UNDEFERRED || self->task->flags & TASK_FINAL;
-    EMIT(EVENT_TASK_CREATE, caller, task, undeferred);
+    EMIT(EVENT_TASK_CREATE, caller, task,
+         (undeferred ? CREATION_UNDEFERRED : 0) | (dependences ? CREATION_DEPENDS : 0));
     if (dependences) EMIT(EVENT_TASK_DEPENDENCES, caller, dependences, 0);
 
     // A task that is complete before its next sibling exists need not be in the table.
@@ -146,9 +147,11 @@ ALWAYS_INLINE void task_submit(struct thread *self, struct task *task,
 
 void task_begin_undeferred(struct thread *self, struct task *task, const void *caller) {
     task->flags |= TASK_UNDEFERRED;
-    EMIT(EVENT_TASK_CREATE, caller, task, true);
+    EMIT(EVENT_TASK_CREATE, caller, task, CREATION_UNDEFERRED);
     task_begin_inline(self, task);
-    EMIT(EVENT_TASK_BEGIN, NULL, task, task_parent(task));
+    if (likely(!hooks_on)) return;
+    hooks_emit(EVENT_TASK_BEGIN, NULL, task, (uintptr_t)task_parent(task));
+    hooks_emit(EVENT_BODY_CALL, NULL, __builtin_dwarf_cfa(), true);
 }
 
 void task_end_undeferred(struct thread *self, struct task *task) {

@@ -109,9 +109,12 @@ static void create_each(struct thread *self, const struct plan *plan, const void
 }
 
 void taskloop_run(struct thread *self, const struct taskloop *loop, const void *caller) {
-    EMIT(EVENT_WORK_BEGIN, caller, &loop->trip_count, WORK_TASKLOOP);
     struct plan plan = {.loop = *loop};
     if (loop->trip_count) plan = make_plan(loop, member_team_size(self->member));
+    EMIT(EVENT_WORK_BEGIN, caller,
+         &((struct work_size){
+             .count = loop->trip_count, .length = plan.length, .longer = plan.longer}),
+         WORK_TASKLOOP);
     if (loop->eager || plan.count <= 1 || loop->priority || loop->flags & TASK_UNDEFERRED ||
         self->task->flags & (TASK_FINAL | TASK_WATCHED)) {
         create_each(self, &plan, caller);
