@@ -117,7 +117,8 @@ def cell_of(series: Series, over: Series | None = None) -> Cell:
     best = min(series.values)
     if over:
         quotients = [a / b for a, b in zip(series.values, over.values, strict=False)]
-        return Cell(best / min(over.values), rounds=quotients)
+        # The two best rounds may come from near and far cores; the two runs of one round rarely do.
+        return Cell(median(quotients), rounds=quotients)
     spread = median(series.values) / best - 1 if best > 0 else None
     return Cell(best, spread, note=series.note, rounds=series.values)
 

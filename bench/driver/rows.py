@@ -74,7 +74,7 @@ def program_rows() -> list[Row]:
         "queens": "10 queens",
         "merge_sort": "Merge sort of 100,000",
         "tree_search": "Unbalanced tree search",
-        "cholesky": "Tiled Cholesky, 512 x 512",
+        "cholesky": "Cholesky, 24 x 24 tiles of 32 x 32",
     }
     of_regions = {
         "conjugate_gradient": "Conjugate gradient, 64 x 64",

@@ -5,7 +5,7 @@
 
 #include "harness.h"
 
-enum { TILE = 16 };
+enum { TILE = 32 };
 
 struct tile {
     double at[TILE][TILE];
@@ -64,7 +64,7 @@ static double *element(struct tile *tiles, long n, long row, long column) {
 
 // The matrix whose element is the lesser of its row and column, counted from 1, has the factor in
 // which every element on or below the diagonal is 1.
-BENCHMARK(cholesky, "ms", 32, 4) {
+BENCHMARK(cholesky, "ms", 24, 4) {
     struct tile *tiles = allocate(count * count, sizeof *tiles);
     for (long row = 0; row < count * TILE; row++)
         for (long column = 0; column <= row; column++)
