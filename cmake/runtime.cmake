@@ -28,20 +28,17 @@ endif()
 
 # What runs once, or only passes a call on, is built for size. None of it calls the program back, so
 # nothing unwinds through it; a debugger finds its frames in the debugging information.
-set(small_sources ${core_sources})
-list(FILTER small_sources INCLUDE REGEX
-     "/src/(config|topo|abi/fortran|core/device)/|/(atomic|openacc|extensions|interop|affinity[a-z_]*|\
-device_memory|devices|allocator|setting|cpus|shape|queries|error)\\.c$")
+file(GLOB small_sources CONFIGURE_DEPENDS
+     src/config/*.c src/topo/*.c src/os/affinity.c src/os/cpus.c src/sync/shape.c
+     src/core/affinity_*.c src/core/device/*.c src/core/memory/allocator.c
+     src/core/memory/setting.c src/abi/*/error.c src/abi/fortran/*.c src/abi/gomp/openacc.c
+     src/abi/kmp/atomic.c src/abi/kmp/extensions.c src/abi/omp/affinity.c
+     src/abi/omp/allocators.c src/abi/omp/de*.c src/abi/omp/interop.c)
 set_source_files_properties(${small_sources} PROPERTIES
                             COMPILE_OPTIONS "-Os;-fno-lto;-fno-asynchronous-unwind-tables")
-
-# Code that runs once, or around a system call, is built for size.
-file(GLOB seldom_run CONFIGURE_DEPENDS src/config/*.c src/topo/*.c src/core/affinity_*.c
-     src/core/device/*.c src/abi/*/error.c src/abi/omp/de*.c)
-set_source_files_properties(${seldom_run} src/os/affinity.c src/os/cpus.c src/os/threads.c
-  src/core/memory/setting.c src/abi/fortran/special.c src/abi/gomp/target.c
-  src/abi/kmp/extensions.c src/abi/omp/affinity.c src/abi/omp/interop.c
-  PROPERTIES COMPILE_OPTIONS -Os)
+# These are small too, but the program's code runs above them.
+file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools/check/*.c)
+set_source_files_properties(${calling_sources} src/abi/gomp/target.c PROPERTIES COMPILE_OPTIONS -Os)
 
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)

@@ -8,6 +8,21 @@
 #include "core/loop/doacross.h"
 #include "core/loop/workshare.h"
 
+static struct gomp_space space_of(bool empty, bool up, uint64_t first, uint64_t bound,
+                                  uint64_t step) {
+    uint64_t trips = empty ? 0 : divide_up(up ? bound - first : first - bound, up ? step : -step);
+    return (struct gomp_space){first, bound, step, trips};
+}
+
+NOINLINE struct gomp_space gomp_signed_space(long first, long bound, long step) {
+    return space_of(step > 0 ? first >= bound : first <= bound, step > 0, first, bound, step);
+}
+
+NOINLINE struct gomp_space gomp_unsigned_space(bool up, gomp_ull first, gomp_ull bound,
+                                               gomp_ull step) {
+    return space_of(up ? first >= bound : first <= bound, up, first, bound, step);
+}
+
 struct schedule gomp_schedule(const struct thread *self, unsigned long code, uint64_t chunk) {
     unsigned kind = code & GOMP_KIND_MASK;
     struct schedule schedule = {kind, code & GOMP_MONOTONIC, code & GOMP_ORDERED, chunk};

@@ -10,22 +10,8 @@ struct gomp_space {
     uint64_t first, bound, step, trip_count;
 };
 
-static inline struct gomp_space gomp_space(bool empty, bool up, uint64_t first, uint64_t bound,
-                                           uint64_t step) {
-    uint64_t trips = empty ? 0
-                     : up  ? divide_up(bound - first, step)
-                           : divide_up(first - bound, -step);
-    return (struct gomp_space){first, bound, step, trips};
-}
-
-static inline struct gomp_space gomp_signed_space(long first, long bound, long step) {
-    return gomp_space(step > 0 ? first >= bound : first <= bound, step > 0, first, bound, step);
-}
-
-static inline struct gomp_space gomp_unsigned_space(bool up, gomp_ull first, gomp_ull bound,
-                                                    gomp_ull step) {
-    return gomp_space(up ? first >= bound : first <= bound, up, first, bound, step);
-}
+struct gomp_space gomp_signed_space(long first, long bound, long step);
+struct gomp_space gomp_unsigned_space(bool up, gomp_ull first, gomp_ull bound, gomp_ull step);
 
 // How an entry point, or its schedule argument, names a schedule: a kind and these.
 enum {
