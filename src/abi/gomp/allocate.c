@@ -14,7 +14,7 @@ GNU_ENTRY("GOMP_5.0.1", void, GOMP_free, void *block, UNUSED omp_allocator_handl
 }
 
 // A scalar Fortran allocatable has no descriptor in which to note that an allocator supplied it.
-static struct address_set allocatables = EMPTY_ADDRESS_SET;
+static struct address_set allocatables;
 
 GNU_ENTRY("GOMP_5.1.2", void, GOMP_add_alloc, void *block) {
     if (block && !address_set_add(&allocatables, block, block))

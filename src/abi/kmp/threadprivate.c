@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "core/memory/address_set.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,7 +23,7 @@ struct lifetime {
     size_t length;
 };
 
-// Written under `registry_lock`, and constant from the variable's first use.
+// Written under the lock of the address sets, and constant from the variable's first use.
 struct variable {
     void *original;
     size_t index; // In each thread's `copies`.
@@ -40,8 +41,7 @@ struct copies {
     } of[];
 };
 
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct address_set registry = EMPTY_ADDRESS_SET;
+static struct address_set registry;
 static size_t variable_count;
 static pthread_key_t copies_key; // Made with the first variable.
 
@@ -60,7 +60,7 @@ static void destroy_copies(void *value) {
     free(copies);
 }
 
-// The caller holds `registry_lock`.
+// The caller holds the lock of the address sets.
 static struct variable *variable_add(void *original) {
     struct variable *variable = allocate_zeroed(1, sizeof *variable, "a threadprivate variable");
     *variable = (struct variable){.original = original, .index = variable_count++};
@@ -71,7 +71,7 @@ static struct variable *variable_add(void *original) {
 }
 
 static const struct variable *variable_for_use(void *original, size_t size) {
-    pthread_mutex_lock(&registry_lock);
+    address_sets_lock();
     struct variable *variable = address_set_find(&registry, original, false);
     if (!variable) variable = variable_add(original);
     if (!variable->image) {
@@ -79,7 +79,7 @@ static const struct variable *variable_for_use(void *original, size_t size) {
         variable->image = allocate_zeroed(1, size + 1, "a threadprivate variable");
         memcpy(variable->image, original, size);
     }
-    pthread_mutex_unlock(&registry_lock);
+    address_sets_unlock();
     if (size > variable->size)
         fatal("a threadprivate common block has %zu bytes in one program unit and %zu in another",
               variable->size, size);
@@ -145,10 +145,10 @@ LLVM_ENTRY(void *, __kmpc_threadprivate_cached, UNUSED void *location, UNUSED in
 
 // Each file that sees the variable's definition may register it.
 static void register_lifetime(void *original, struct lifetime lifetime) {
-    pthread_mutex_lock(&registry_lock);
+    address_sets_lock();
     struct variable *variable = address_set_find(&registry, original, false);
     (variable ? variable : variable_add(original))->lifetime = lifetime;
-    pthread_mutex_unlock(&registry_lock);
+    address_sets_unlock();
 }
 
 LLVM_ENTRY(void, __kmpc_threadprivate_register, UNUSED void *location, void *original,

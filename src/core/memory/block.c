@@ -26,7 +26,7 @@ struct header {
 
 enum { MIN_ALIGNMENT = _Alignof(max_align_t) };
 
-static struct address_set device_blocks = EMPTY_ADDRESS_SET;
+static struct address_set device_blocks;
 
 static enum driver_memory driver_kind(enum storage_kind kind) {
     if (kind == FROM_DEVICE) return MEMORY_DEVICE;
