@@ -74,7 +74,7 @@ TEAM_TEST(ordered_nowait_loops_overlap_and_keep_their_own_order) {
 }
 
 TEAM_TEST(a_runtime_schedule_follows_omp_set_schedule) {
-    for (int kind = omp_sched_static; kind <= omp_sched_auto; kind++) {
+    for (unsigned kind = omp_sched_static; kind <= omp_sched_auto; kind++) {
         for (int chunk = 0; chunk <= 5; chunk += 5) {
             int owner[TRIPS], count = 0;
             omp_set_schedule((omp_sched_t)kind, chunk);
