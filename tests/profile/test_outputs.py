@@ -52,7 +52,9 @@ class Outputs(ProfileTest):
         report = self.profile("--spans", "100", "-o", "trace.json", driver(), "run", "5000")
         self.assertEqual((report.calls("task"), report.calls("critical")), (15000, 15000))
         self.assertRegex(report.text, "Timeline: cut after .* limit of 100 spans")
-        self.assertEqual(max(Counter(span["tid"] for span in self.events("X")).values()), 100)
+        spans = self.events("X")
+        self.assertIn(max(Counter(span["tid"] for span in spans).values()), range(100, 110))
+        self.assertIn(f"parallel {place('constructs.c', 'region')}", {s["name"] for s in spans})
         self.assertEqual(self.events("i")[0]["name"], "timeline cut")
 
     def test_nothing_is_cut_when_no_timeline_is_wanted(self) -> None:

@@ -51,7 +51,7 @@ class Places(ProfileTest):
             "#pragma omp parallel\nn = k;\n} }\nint main(int k, char **) { grid::relax(k); }\n"
         )
         self.output("g++", "-fopenmp", "a.cpp")
-        self.assertRegex(self.profile("./a.out").rows[0].location, r"^grid::relax\+0x")
+        self.assertRegex(self.profile("./a.out").rows[0].location, r"^grid::relax\._omp_fn\.0\+0x")
 
     def test_fortran(self) -> None:
         self.require("gfortran")

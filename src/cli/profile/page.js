@@ -71,7 +71,11 @@ const lanes = profile.threads.map((thread) => ({
     pieces: flatten(thread.spans),
     cut: thread.cut,
 }));
-let view = { start: 0, end: profile.time };
+// Little follows a cut, so the whole view then ends soon after the last span.
+const lastEnd = lanes.reduce((last, { pieces }) => Math.max(last, pieces.at(-1)?.end ?? 0), 1);
+const isCut = lanes.some(({ cut }) => cut);
+const whole = { start: 0, end: isCut ? Math.min(profile.time, 1.15 * lastEnd) : profile.time };
+let view = whole;
 
 function prepare(canvas) {
     canvas.width = canvas.clientWidth * devicePixelRatio;
@@ -147,7 +151,7 @@ timeline.onpointerdown = (down) => {
     addEventListener("pointerup", zoom, { once: true });
 };
 timeline.ondblclick = () => {
-    view = { start: 0, end: profile.time };
+    view = whole;
     draw();
 };
 addEventListener("resize", draw);

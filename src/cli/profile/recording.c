@@ -41,7 +41,7 @@ static bool read_record(int file, uint64_t offset, uint32_t span_limit, struct r
     read_part(file, offset, record, offsetof(struct record, text));
     if (!record->thread || record->site_count < SITE_KINDS || record->site_count > MAX_SITES ||
         record->text_size >= MAX_TEXT || record->depth > MAX_FRAMES ||
-        record->span_count > span_limit)
+        record->span_count > span_limit + SPARE_SPANS)
         return false;
     READ_ARRAY(text, record->text_size);
     READ_ARRAY(sites, record->site_count);
@@ -129,6 +129,7 @@ static void copy_spans(struct thread_log *log, const struct record *record, cons
     log->spans = allocate_zeroed(record->span_count + 1, sizeof *log->spans, "the timeline");
     for (size_t i = 0; i < record->span_count; i++) {
         struct span span = record->spans[i];
+        if (log->cut_at && span.end > log->cut_at) span.end = log->cut_at;
         if (span.site < log->site_count && span.activity < ACTIVITIES && run->start <= span.start &&
             span.start <= span.end && span.end <= run->end)
             log->spans[log->span_count++] = span;
@@ -143,7 +144,7 @@ static struct thread_log log_of(struct record *record, const struct run *run, in
                              .program = printable(record->program),
                              .name = printable(record->name),
                              .cpus = record->cpus,
-                             .cut_at = run->span_limit ? record->cut_at : 0,
+                             .cut_at = record->cut_at,
                              .parallel_begin = record->parallel_begin,
                              .parallel_end = record->parallel_end,
                              .parallel_time = record->parallel_time};

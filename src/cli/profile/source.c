@@ -160,7 +160,7 @@ static bool find_line(Dwfl_Module *module, struct source *source) {
     return false;
 }
 
-// A C++ name, without its parameters and without the suffix of an outlined function.
+// A C++ name, without its parameters. The suffix of an outlined function stays.
 static const char *readable(const char *symbol) {
     static char *(*demangle)(const char *, char *, size_t *, int *);
     if (strncmp(symbol, "_Z", 2) != 0) return symbol;
@@ -180,7 +180,7 @@ static const char *readable(const char *symbol) {
         *end = '\0';
         break;
     }
-    return name;
+    return format_text("%s%s", name, symbol + strcspn(symbol, "."));
 }
 
 // The function around `address`, or NULL. clang's names for the bodies of tasks say nothing.

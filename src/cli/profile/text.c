@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "cli/command.h"
 #include "cli/profile/words.h"
 
-enum { TABLE_ROWS = 20, LINE_WIDTH = 96, INDENT = 2 };
+enum { TABLE_ROWS = 20, LINE_WIDTH = 96, INDENT = 2, LONGEST_LABEL = 56 };
 
 static int compare_descending(const void *one, const void *other) {
     uint64_t a = *(const uint64_t *)one, b = *(const uint64_t *)other;
@@ -32,6 +33,16 @@ static bool *choose_rows(const struct report *report) {
     return shown;
 }
 
+// The end of a long name says the most. Findings and the page have all of it.
+static const char *short_label(const struct row *row) {
+    const char *label = row->source->label;
+    size_t length = strlen(label);
+    if (length <= LONGEST_LABEL) return label;
+    label += length - LONGEST_LABEL + strlen("...");
+    while ((*label & 0xc0) == 0x80) label++; // Not inside a character.
+    return format_text("...%s", label);
+}
+
 struct widths {
     int place, construct, figures[FIGURE_COLUMNS];
 };
@@ -43,7 +54,7 @@ static struct widths measure(const struct report *report, const bool *shown) {
     for (size_t i = 0; i < report->row_count; i++) {
         const struct row *row = report->rows[i];
         if (!shown[i]) continue;
-        widen(&widths.place, strlen(row->source->label) + (row->region ? INDENT : 0));
+        widen(&widths.place, strlen(short_label(row)) + (row->region ? INDENT : 0));
         widen(&widths.construct, strlen(row_name(row)));
         for (unsigned column = 0; column < FIGURE_COLUMNS; column++) {
             widen(&widths.figures[column], strlen(figure_headings[column]));
@@ -65,7 +76,7 @@ static void write_table(FILE *out, const struct report *report) {
         left_out += !shown[i] && !row->is_whole_region;
         if (!shown[i]) continue;
         int indent = row->region ? INDENT : 0;
-        fprintf(out, "\n%*s%-*s  %-*s", indent, "", widths.place - indent, row->source->label,
+        fprintf(out, "\n%*s%-*s  %-*s", indent, "", widths.place - indent, short_label(row),
                 widths.construct, row_name(row));
         for (unsigned column = 0; column < FIGURE_COLUMNS; column++)
             fprintf(out, "  %*s", widths.figures[column], row_figure(row, column).text);

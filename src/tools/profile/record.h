@@ -16,6 +16,7 @@ enum {
     MAX_SITES = 4096,
     MAX_FRAMES = 4096,
     MAX_TEXT = 65536,
+    SPARE_SPANS = 256,        // Past the limit, for those that were open when it was reached.
     RECORD_ALIGNMENT = 65536, // The largest page.
 };
 
@@ -118,7 +119,7 @@ struct record {
     char program[32], name[16];
     uint32_t cpus;
     uint32_t site_count, text_size, depth, span_count;
-    int64_t cut_at;    // When the first span was dropped; 0 if none was.
+    int64_t cut_at;    // The end of the first span past the limit; 0 if there was none.
     int64_t last_seen; // The last time that the thread read.
     // Its outermost regions: when the first began and the last ended, and their sum.
     int64_t parallel_begin, parallel_end, parallel_time;
@@ -129,7 +130,8 @@ struct record {
 };
 
 static inline size_t record_size(uint32_t span_limit) {
-    return align_up(sizeof(struct record) + span_limit * sizeof(struct span), RECORD_ALIGNMENT);
+    size_t spans = ((size_t)span_limit + SPARE_SPANS) * sizeof(struct span);
+    return align_up(sizeof(struct record) + spans, RECORD_ALIGNMENT);
 }
 
 static inline uint64_t record_offset(uint32_t span_limit, uint32_t number) {

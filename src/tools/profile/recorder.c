@@ -112,3 +112,14 @@ uint32_t record_text(struct record *record, const char *text, size_t length) {
     record->text_size += length + 1;
     return at;
 }
+
+// A span is written when it ends, so those around the last one that fits have yet to come.
+NOINLINE void append_span(const struct recorder *recorder, struct span span) {
+    struct record *record = recorder->record;
+    if (unlikely(record->span_count >= span_limit)) {
+        if (!record->cut_at) record->cut_at = span.end;
+        if (span.start >= record->cut_at || record->span_count == span_limit + SPARE_SPANS) return;
+    }
+    record->spans[record->span_count] = span;
+    record->span_count++;
+}

@@ -62,12 +62,8 @@ static inline int64_t recorder_now(const struct recorder *recorder) {
     return recorder->record->last_seen = clock_ns();
 }
 
+void append_span(const struct recorder *recorder, struct span span);
+
 static inline void record_span(const struct recorder *recorder, struct span span) {
-    struct record *record = recorder->record;
-    if (record->span_count < recorder->span_limit) {
-        record->spans[record->span_count] = span;
-        record->span_count++;
-    } else if (!record->cut_at) {
-        record->cut_at = span.end;
-    }
+    if (recorder->span_limit) append_span(recorder, span);
 }
