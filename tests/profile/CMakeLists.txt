@@ -4,7 +4,7 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-foreach(topic findings outputs places processes)
+foreach(topic findings outputs places processes gpu)
   add_test(NAME profile.${topic} COMMAND ${HEDDLE_PYTHON} -B -m unittest --verbose test_${topic}.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(profile.${topic} PROPERTIES TIMEOUT 600

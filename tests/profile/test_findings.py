@@ -91,6 +91,7 @@ class Findings(ProfileTest):
     def test_tasks_of_one_producer_are_sized_and_stolen(self) -> None:
         self.expect(
             "large_tasks",
-            lambda report, _: "Task sizes: 8 of 10 ms or more\n" in report.text
-            and "; 4 stolen\n" in report.text,
+            lambda report, _: (
+                "Task sizes: 8 of 10 ms or more\n" in report.text and "; 4 stolen\n" in report.text
+            ),
         )

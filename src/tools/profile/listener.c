@@ -36,7 +36,8 @@ static void listen_to_core(enum event event, const void *caller, const void *obj
         if (!self->member->team->is_initial) profile_end_region(recorder);
         break;
     case EVENT_WORK_BEGIN:
-        profile_begin_work(recorder, self, detail, caller, *(const uint64_t *)object);
+        profile_begin_work(recorder, self, detail, caller,
+                           ((const struct work_size *)object)->count);
         break;
     case EVENT_WORK_END: profile_end_work(recorder, self, detail, caller); break;
     case EVENT_CHUNK: profile_note_chunk(recorder, self); break;
@@ -51,6 +52,7 @@ static void listen_to_core(enum event event, const void *caller, const void *obj
     case EVENT_TASK_STEAL: profile_steal_task(recorder, object); break;
     case EVENT_TASK_BEGIN: profile_begin_task(recorder, object); break;
     case EVENT_TASK_END: profile_end_task(recorder); break;
+    case EVENT_DEVICE: profile_device_event(recorder, object, detail, caller); break;
     default: break;
     }
 }

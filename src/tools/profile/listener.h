@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/thread.h"
+#include "hooks/device.h"
 #include "tools/profile/recorder.h"
 
 void profile_begin_region(struct recorder *recorder, const struct member *member,
@@ -27,3 +28,6 @@ void profile_request_lock(struct recorder *recorder, enum mutex_kind kind, const
 void profile_acquire_lock(struct recorder *recorder, const void *lock, enum mutex_kind kind,
                           const void *caller);
 void profile_release_lock(struct recorder *recorder, const void *lock, enum mutex_kind kind);
+
+void profile_device_event(struct recorder *recorder, const struct device_event *event,
+                          enum event_phase phase, const void *caller);
