@@ -76,10 +76,14 @@ void __kmpc_target_deinit(void) {
 
 int32_t __kmpc_global_thread_num(location) { return (int32_t)thread_number(); }
 
-// clang's reductions derive several addresses from this. In generic mode it is read anew each time,
-// or they would all be hoisted out of the workers' loop and occupy registers through every region.
 int32_t __kmpc_get_hardware_thread_id_in_block(void) {
+    // In a converted kernel's sequential code, only OpenMPOpt's guards ask: thread 0 is about to
+    // perform a side effect. OpenMPOpt has no barrier there, but the other threads may not yet have
+    // read what it overwrites, and would then take another path than thread 0.
+    if (is_converted && region_threads == NO_REGION) sync_block_aligned();
     if (is_spmd) return (int32_t)thread_in_block();
+    // clang's reductions derive several addresses from this. It is read anew each time, or they
+    // would all be hoisted out of the workers' loop and occupy registers through every region.
     int32_t thread;
     __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
     return thread;

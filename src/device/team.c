@@ -68,16 +68,14 @@ static ALWAYS_INLINE void *make_table(IN_SHARED uintptr_t *made, size_t entry_si
     return (void *)table;
 }
 
-static NOINLINE void *make_thread_states(void) {
-    return make_table(&made_thread_states, sizeof *thread_states);
-}
-
 static NOINLINE void *make_seats(void) { return make_table(&made_seats, sizeof *seats); }
 
 // These two are inlined all the way into the kernels that need them. OpenMPOpt then knows that in
-// every other kernel of the image the pointer stays NULL.
+// every other kernel of the image the pointer stays NULL. A nested region is the most common cause
+// of a call to malloc, which takes fewest registers when the kernel makes it directly.
 static ALWAYS_INLINE void need_thread_states(void) {
-    if (unlikely(!thread_states)) thread_states = make_thread_states();
+    if (unlikely(!thread_states))
+        thread_states = make_table(&made_thread_states, sizeof *thread_states);
 }
 
 INLINED void need_seats(void) {
@@ -91,7 +89,7 @@ NOINLINE struct thread_state *state_in_table(void) {
     return state->in_use ? state : NULL;
 }
 
-NOINLINE uint32_t nested_levels_in_table(void) {
+INLINED uint32_t nested_levels_in_table(void) {
     // Acquire: pairs with the fence in make_table.
     fence_block();
     return thread_states[thread_in_block()].nested_levels;
@@ -103,7 +101,7 @@ NOINLINE struct seat *own_seat(void) {
     return &seats[thread_in_block()];
 }
 
-static NOINLINE struct thread_state *claim_state(void) {
+static ALWAYS_INLINE struct thread_state *claim_state(void) {
     // Acquire: pairs with the fence in make_table.
     fence_block();
     struct thread_state *state = &thread_states[thread_in_block()];

@@ -89,8 +89,7 @@ static ALWAYS_INLINE uint32_t region_size(void) {
     return region_threads == ALL_THREADS ? team_capacity() : region_threads;
 }
 
-// The tests are inline, so that they fold away in a kernel that never makes the table. The rest is
-// not, or the compiler would keep each thread's offsets in registers for the whole kernel.
+// The tests fold away in a kernel that never makes the table.
 //
 // An atomic load would hide from OpenMPOpt that a table's pointer stays NULL. A plain one is
 // enough: a thread only asks for its own entry, and has seen the pointer if it ever used that

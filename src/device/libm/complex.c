@@ -71,10 +71,11 @@ WEAK complex_double casin(complex_double z) { return over_i(casinh(times_i(z)));
 WEAK complex_double catan(complex_double z) { return over_i(catanh(times_i(z))); }
 WEAK complex_double cacos(complex_double z) { return __nv_acos(0) - casin(z); }
 
+// clang-format off
 #define FLOAT_FORMS(X)                                                                             \
-    X(cproj)                                                                                       \
-    X(cexp) X(clog) X(csqrt) X(csinh) X(ccosh) X(ctanh) X(casinh) X(cacosh) X(catanh) X(csin)      \
-        X(ccos) X(ctan) X(casin) X(catan) X(cacos)
+    X(cproj) X(cexp) X(clog) X(csqrt) X(csinh) X(ccosh) X(ctanh) X(casinh) X(cacosh) X(catanh)     \
+    X(csin) X(ccos) X(ctan) X(casin) X(catan) X(cacos)
+// clang-format on
 #define DEFINE_FLOAT_FORM(name)                                                                    \
     WEAK _Complex float name##f(_Complex float z) { return name(z); }
 FLOAT_FORMS(DEFINE_FLOAT_FORM)
