@@ -9,6 +9,7 @@ write_basic_package_version_file(${tree}/lib/cmake/Heddle/HeddleConfigVersion.cm
                                  COMPATIBILITY SameMajorVersion)
 configure_file(packaging/heddle.1.in ${tree}/share/man/man1/heddle.1 @ONLY)
 configure_file(packaging/heddle.bash ${tree}/share/bash-completion/completions/heddle COPYONLY)
+configure_file(packaging/heddle-gdb.py ${tree}/share/heddle/heddle-gdb.py COPYONLY)
 
 # pip puts a wheel's scripts in the environment's bin/, and its data in the folder above.
 if(SKBUILD)
@@ -22,6 +23,9 @@ install(TARGETS heddle DESTINATION ${bin})
 foreach(folder lib/heddle lib/pkgconfig lib/cmake/Heddle include/heddle share)
   install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder})
 endforeach()
+# gdb loads this one by itself for the library of the Debian package.
+install(FILES packaging/heddle-gdb.py DESTINATION ${top}share/gdb/auto-load/usr/lib/heddle
+        RENAME libomp-heddle.so-gdb.py)
 install(FILES LICENSE DESTINATION ${top}share/doc/heddle RENAME copyright)
 install(FILES README.md DESTINATION ${top}share/doc/heddle OPTIONAL)
 install(DIRECTORY docs examples DESTINATION ${top}share/doc/heddle PATTERN demo EXCLUDE)

@@ -7,7 +7,7 @@
 
 struct command {
     const char *name;
-    const char *summary; // One line for `heddle --help`.
+    const char *summary; // One line for `heddle --help`; NULL keeps the command out of it.
     const char *help;    // All of `heddle NAME --help`: usage, options and examples.
     // argv[0] is the subcommand's name. Returns the exit status.
     int (*main)(int argc, char **argv);
@@ -23,6 +23,7 @@ struct command {
     X(env) \
     X(topo) \
     X(profile) \
+    X(locate) \
     /* end */
 // clang-format on
 

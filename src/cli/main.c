@@ -33,7 +33,8 @@ static void show_overview(FILE *out) {
           "Commands:\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i]->summary)
+            fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  heddle run -- ./solver input.dat\n"
           "  heddle cc -O2 solver.c -o solver\n\n"

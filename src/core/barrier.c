@@ -67,13 +67,14 @@ bool team_barrier(struct thread *self, enum sync_kind kind, const void *caller) 
 }
 
 // Whoever raises the team's count from the number of this construct runs it.
-bool single_begin(struct member *member, const void *caller) {
+ALWAYS_INLINE bool single_begin(struct member *member, bool has_no_end, const void *caller) {
     _Atomic uint64_t *taken = &member->team->singles;
     uint64_t number = member->cursor.singles++;
     chaos_point();
     bool mine = member_team_size(member) == 1 ||
                 (load_relaxed(taken) == number && cas_relaxed(taken, &number, number + 1));
-    EMIT(EVENT_WORK_BEGIN, caller, &(uint64_t){1}, mine ? WORK_SINGLE_EXECUTOR : WORK_SINGLE_OTHER);
+    EMIT(EVENT_WORK_BEGIN, caller, &((struct work_size){.count = 1, .has_no_end = has_no_end}),
+         mine ? WORK_SINGLE_EXECUTOR : WORK_SINGLE_OTHER);
     if (!mine) EMIT(EVENT_WORK_END, caller, NULL, WORK_SINGLE_OTHER);
     return mine;
 }

@@ -1,8 +1,5 @@
 #include "core/mutex.h"
 
-// A lock that is held under this name is released by the slow path, which tells the tools.
-enum { HOLDER_WATCHED = 2 * LOCK_ANONYMOUS };
-
 LINE_ALIGNED struct lock unnamed_critical;
 LINE_ALIGNED struct lock atomic_fallback;
 LINE_ALIGNED _Atomic uint32_t mutex_free_word = LOCK_SLEEPERS;
@@ -58,14 +55,12 @@ void mutex_destroy(struct lock *lock, enum mutex_kind kind, const void *caller) 
     EMIT(EVENT_MUTEX_DESTROY, caller, lock, kind);
 }
 
-// Tasks take their names from the lower half of the range, and threads from the upper.
 static uint32_t nest_holder(enum lock_owner owner) {
     static _Atomic uint32_t named_tasks;
-    const uint32_t half = (uint32_t)1 << 31;
     struct thread *self = thread_current();
-    if (owner == OWNER_THREAD) return half | (uint32_t)self->id * 2;
+    if (owner == OWNER_THREAD) return HOLDER_IS_THREAD | (uint32_t)self->id * 2;
     while (unlikely(!self->task->lock_id))
-        self->task->lock_id = add_relaxed(&named_tasks, 2) % half;
+        self->task->lock_id = add_relaxed(&named_tasks, 2) % HOLDER_IS_THREAD;
     return self->task->lock_id;
 }
 

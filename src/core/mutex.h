@@ -9,6 +9,12 @@ struct nest_lock {
     uint32_t count; // The holder's.
 };
 
+// A lock that is held under this name is released by the slow path, which tells the tools.
+enum { HOLDER_WATCHED = 2 * LOCK_ANONYMOUS };
+
+// Set in the name of a thread that holds a nested lock, and clear in that of a task.
+#define HOLDER_IS_THREAD ((uint32_t)1 << 31)
+
 extern struct lock unnamed_critical, atomic_fallback;
 
 // What the fast path takes a free lock's word to be. Until the runtime has started, and while a

@@ -59,6 +59,7 @@ struct work_size {
     unsigned schedule; // Of a loop: an enum schedule_kind.
     // Of a taskloop: the first `longer` tasks have one iteration more than `length`.
     uint64_t length, longer;
+    bool has_no_end; // Of a single construct: no EVENT_WORK_END will follow its body.
 };
 
 enum creation_flag { CREATION_UNDEFERRED = 1, CREATION_DEPENDS = 2 };

@@ -1,5 +1,9 @@
 // Starts the tools that the environment asks for.
 #include "hooks/hooks.h"
+#include "tools/check/check.h"
 #include "tools/profile/profile.h"
 
-void hooks_attach_tools(void) { profile_attach(); }
+void hooks_attach_tools(void) {
+    profile_attach();
+    check_attach();
+}

@@ -15,13 +15,13 @@ GNU_ENTRY("GOMP_4.0", bool, GOMP_barrier_cancel, void) {
 
 // No call marks the end of the construct.
 GNU_ENTRY("GOMP_1.0", bool, GOMP_single_start, void) {
-    return single_begin(thread_current()->member, CALLER);
+    return single_begin(thread_current()->member, true, CALLER);
 }
 
 // NULL tells the thread to run the construct.
 GNU_ENTRY("GOMP_1.0", void *, GOMP_single_copy_start, void) {
     struct thread *self = thread_current();
-    return single_begin(self->member, CALLER) ? NULL : team_broadcast(self, NULL, CALLER);
+    return single_begin(self->member, false, CALLER) ? NULL : team_broadcast(self, NULL, CALLER);
 }
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_single_copy_end, void *data) {

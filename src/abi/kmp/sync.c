@@ -57,7 +57,7 @@ LLVM_ENTRY(void, __kmpc_end_masked, KMP_CALL) { EMIT(EVENT_MASKED_END, CALLER, N
 EXPORT_LLVM(entry___kmpc_end_masked, __kmpc_end_master);
 
 LLVM_ENTRY(int32_t, __kmpc_single, KMP_CALL) {
-    return single_begin(thread_current()->member, CALLER);
+    return single_begin(thread_current()->member, false, CALLER);
 }
 
 LLVM_ENTRY(void, __kmpc_end_single, KMP_CALL) {

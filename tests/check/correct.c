@@ -1,0 +1,141 @@
+// Correct programs that look like misuse. Nothing may be said about them.
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "cases.h"
+
+// Longer than the watchdog needs to call a standstill.
+enum { LONG_WAIT_US = 1200 * 1000 };
+
+static omp_lock_t first, second, gate;
+
+static void take_both(bool reversed) {
+    omp_set_lock(reversed ? &second : &first);
+    omp_set_lock(reversed ? &first : &second);
+    omp_unset_lock(&first);
+    omp_unset_lock(&second);
+}
+
+CASE(cancellation) {
+    for (int round = 0; round < 50; round++) {
+#pragma omp parallel
+        {
+#pragma omp for schedule(dynamic)
+            for (int i = 0; i < 100; i++) {
+#pragma omp cancel for if (i == 7)
+            }
+#pragma omp for
+            for (int i = 0; i < 100; i++) {
+#pragma omp cancel for if (i == 7)
+            }
+#pragma omp cancel parallel if (is_primary())
+#pragma omp single
+            work();
+#pragma omp barrier
+        }
+    }
+}
+
+CASE(nested_teams_that_differ) {
+    omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(2)
+    {
+        int rounds = 1 + omp_get_thread_num();
+#pragma omp parallel num_threads(2)
+        for (int i = 0; i < rounds; i++) {
+#pragma omp single
+            work();
+        }
+    }
+}
+
+CASE(league) {
+#pragma omp teams distribute parallel for num_teams(3) num_threads(2)
+    for (int i = 0; i < 100; i++) work();
+}
+
+CASE(fork_with_a_lock_held) {
+#pragma omp parallel num_threads(2)
+    {
+        if (is_primary()) {
+            omp_set_lock(&first);
+            pid_t child = fork();
+            omp_unset_lock(&first);
+            if (child == 0) {
+                take_both(false);
+#pragma omp barrier
+                _exit(0);
+            }
+            int status;
+            if (waitpid(child, &status, 0) != child || status) abort();
+        }
+    }
+}
+
+CASE(static_and_copied_locks) {
+    take_both(false);
+    omp_lock_t original, copy;
+    omp_init_lock(&copy);
+    omp_destroy_lock(&copy);
+    omp_init_lock(&original);
+    copy = original;
+    omp_destroy_lock(&original);
+    omp_set_lock(&copy);
+    omp_unset_lock(&copy);
+    omp_destroy_lock(&copy);
+}
+
+CASE(opposite_orders_that_cannot_meet) {
+#pragma omp parallel num_threads(2)
+    {
+        omp_set_lock(&gate);
+        take_both(is_primary());
+        omp_unset_lock(&gate);
+#pragma omp barrier
+        if (is_primary()) take_both(false);
+#pragma omp barrier
+        if (!is_primary()) take_both(true);
+#pragma omp barrier
+#pragma omp for ordered schedule(static, 1)
+        for (int i = 0; i < 2; i++) {
+#pragma omp ordered
+            take_both(i);
+        }
+    }
+}
+
+CASE(a_million_locks_held_at_once) {
+    enum { COUNT = 1000 * 1000 };
+    omp_lock_t *locks = malloc(COUNT * sizeof *locks);
+    for (int i = 0; i < COUNT; i++) omp_init_lock(&locks[i]);
+    for (int i = 0; i < COUNT; i++) omp_set_lock(&locks[i]);
+    for (int i = 0; i < COUNT; i++) omp_unset_lock(&locks[i]);
+    for (int i = 0; i < COUNT; i++) omp_destroy_lock(&locks[i]);
+    free(locks);
+}
+
+CASE(slow_holder) {
+#pragma omp parallel num_threads(2)
+#pragma omp critical
+    {
+        static int arrivals;
+        if (arrivals++ == 0) usleep(LONG_WAIT_US);
+    }
+}
+
+static void *fulfil_late(void *event) {
+    usleep(LONG_WAIT_US);
+    omp_fulfill_event(*(omp_event_handle_t *)event);
+    return NULL;
+}
+
+CASE(event_from_a_slow_thread) {
+    omp_event_handle_t event = 0;
+    pthread_t thread;
+#pragma omp task detach(event)
+    work();
+    pthread_create(&thread, NULL, fulfil_late, &event);
+#pragma omp taskwait
+    pthread_join(thread, NULL);
+}
