@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PARTICLES = 4000, BINS = 18 };
+enum { PARTICLES = 2000, BINS = 18 };
 
 static double x[PARTICLES], y[PARTICLES], z[PARTICLES];
 

@@ -44,6 +44,11 @@ class Places(ProfileTest):
             for row in report.rows:
                 self.assertRegex(row.location, r"^(run_constructs|ends_with_region)\S*\+0x\w+$")
 
+    def test_lines_come_from_a_separate_debug_file(self) -> None:
+        self.output("objcopy", "--only-keep-debug", driver(), "bare.debug")
+        self.output("objcopy", "--strip-all", "--add-gnu-debuglink=bare.debug", driver(), "bare")
+        self.assert_runs_of_constructs(self.profile("./bare", "run", "10"), 1)
+
     def test_cxx_names_are_readable(self) -> None:
         self.require("g++")
         (self.folder / "a.cpp").write_text(

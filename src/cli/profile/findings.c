@@ -65,7 +65,7 @@ static bool has_small_tasks(const struct report *report, const struct row *regio
 
 static const char *remedy_for_imbalance(const struct row *row, bool is_steady) {
     const struct totals *totals = &row->totals;
-    if (row->flags & SITE_HAS_TASKS)
+    if (row->flags & SITE_HAS_TASKS && row->kind != SITE_LOOP)
         return "Threads ran out of tasks: split the largest, make them sooner, or remove "
                "dependences and taskwaits that hold the others back.";
     if (row->kind == SITE_SINGLE)
@@ -96,7 +96,7 @@ static struct finding imbalance(const struct report *report, const struct row *r
     bool is_steady = excess >= 1.15, has_tasks = row->flags & SITE_HAS_TASKS;
     bool is_doubtful = !is_steady || has_tasks || is_crowded(region_of(row));
     if (share < (is_doubtful ? 1.5 : 1) * LEAST_SHARE_LOST || !matters(report, cost) ||
-        (has_tasks && has_small_tasks(report, region_of(row))))
+        (has_tasks && (is_crowded(region_of(row)) || has_small_tasks(report, region_of(row)))))
         return NOTHING;
     const char *what = row->kind == SITE_LOOP      ? "This loop"
                        : row->kind == SITE_BARRIER ? "The work before this barrier"

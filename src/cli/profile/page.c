@@ -27,7 +27,7 @@ static void write_findings(FILE *out, const struct report *report) {
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
         fputs("<li>", out);
-        write_element(out, "code", finding->row->source->label);
+        write_element(out, "code", source_label(finding->row->source));
         fputc(' ', out);
         write_markup_text(out, finding->problem);
         fputs("<br><b>Remedy:</b> ", out);
@@ -39,9 +39,9 @@ static void write_findings(FILE *out, const struct report *report) {
 
 static void write_row(FILE *out, const struct row *row) {
     fprintf(out, "<tr%s><td>", row->region ? " class=\"inner\"" : "");
-    write_element(out, "code", row->source->label);
+    write_element(out, "code", source_label(row->source));
     fputs("</td>", out);
-    write_element(out, "td", row->source->function);
+    write_element(out, "td", source_function(row->source));
     write_element(out, "td", row_name(row));
     for (unsigned column = 0; column < FIGURE_COLUMNS; column++) {
         unsigned loss = column - (FIGURE_COLUMNS - LOSSES);
@@ -103,7 +103,7 @@ static void write_timeline(FILE *out, const struct report *report) {
     for (size_t i = 0; i < report->row_count; i++) {
         fprintf(out, "%s{\"construct\":\"%s\",\"location\":", i ? "," : "",
                 row_name(report->rows[i]));
-        write_json_string(out, report->rows[i]->source->label);
+        write_json_string(out, source_label(report->rows[i]->source));
         fputc('}', out);
     }
     fputs("],\"threads\":[", out);

@@ -27,6 +27,7 @@ static struct row *row_for(struct report *report, void **index, struct row key) 
     if (known) return *known;
     struct row *row = allocate_zeroed(1, sizeof *row, "the report");
     *row = key;
+    if (key.region && key.kind <= SITE_BARRIER) key.region->worksharing_count++;
     if (!tsearch(row, index, compare_keys)) fatal("out of memory for the report");
     report->rows = reallocate(report->rows, report->row_count + 1, sizeof(void *), "the report");
     return report->rows[report->row_count++] = row;
@@ -90,7 +91,7 @@ static void complete_row(struct row *row) {
     if (!row->threads) row->threads = max_u64(row->thread_count, 1);
     if (!region) return;
     row->threads = min_u64(row->threads, max_u64(region->threads, 1));
-    if ((row->kind == SITE_LOOP || row->kind == SITE_SECTIONS) &&
+    if ((row->kind == SITE_LOOP || row->kind == SITE_SECTIONS) && region->worksharing_count == 1 &&
         strcmp(row->source->identity, region->source->identity) == 0) {
         row->is_whole_region = true;
         region->combined_with = row->kind;

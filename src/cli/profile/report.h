@@ -7,7 +7,7 @@
 
 struct row {
     enum site_kind kind;
-    const struct source *source;
+    struct source *source;
     struct row *region; // Around it. NULL for a region, and for what is outside any.
     const char *item;
     unsigned flags;
@@ -23,7 +23,7 @@ struct row {
     // While the threads are added up.
     const struct thread_log *last_thread;
     uint64_t last_thread_work;
-    unsigned thread_count;
+    unsigned thread_count, worksharing_count;
 };
 
 struct finding {

@@ -8,6 +8,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "cli/command.h"
@@ -20,7 +21,7 @@
     X(dwarf_lineaddr) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_linebeginstatement) \
     X(dwarf_lineendsequence) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) \
     X(dwarf_attr_integrate) X(dwarf_formudata) X(dwarf_formstring) X(dwarf_getsrcfiles) \
-    X(dwarf_filesrc)
+    X(dwarf_filesrc) X(dwfl_build_id_find_debuginfo)
 // clang-format on
 
 #define DECLARE_CALL(name) __typeof__(name) *(name);
@@ -44,6 +45,21 @@ static bool load_libdw(void) {
     return true;
 }
 
+// Looks by build id, and then beside the file. libdw's whole search ends by loading a network
+// client, which takes longer than all the rest of a report.
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found) {
+    bool is_beside = false;
+    for (int hidden = 0; link && path && hidden < 2 && !is_beside; hidden++) {
+        char *candidate = format_text("%.*s%s%s", (int)(basename(path) - path), path,
+                                      hidden ? ".debug/" : "", link);
+        is_beside = access(candidate, R_OK) == 0;
+        free(candidate);
+    }
+    return (is_beside ? dw.dwfl_standard_find_debuginfo : dw.dwfl_build_id_find_debuginfo)(
+        module, data, name, base, path, link, checksum, found);
+}
+
 struct open_file {
     const char *path;
     Dwfl_Module *module; // NULL if it cannot be read.
@@ -57,7 +73,7 @@ static Dwfl_Module *open_module(const char *path) {
     for (const struct open_file *file = files; file; file = file->next)
         if (strcmp(file->path, path) == 0) return file->module;
     callbacks.find_elf = dw.dwfl_build_id_find_elf;
-    callbacks.find_debuginfo = dw.dwfl_standard_find_debuginfo;
+    callbacks.find_debuginfo = find_debug_file;
     Dwfl *session = dw.dwfl_begin(&callbacks);
     struct open_file *file = allocate_zeroed(1, sizeof *file, "the report");
     *file = (struct open_file){path, dw.dwfl_report_elf(session, path, path, -1, 0, true), files};
@@ -145,9 +161,11 @@ static bool find_line_in(struct source *source, Dwarf_Die *unit, Dwarf_Addr addr
         return true;
     Dwarf_Line *line =
         source->is_entry ? first_line_at(unit, address) : dw.dwarf_getsrc_die(unit, address);
-    int number;
-    return line && !dw.dwarf_lineno(line, &number) &&
-           set_line(source, dw.dwarf_linesrc(line, NULL, NULL), number);
+    // Code that the optimizer merged has line 0, and the code before it stands in.
+    int number = 0;
+    while (line && !dw.dwarf_lineno(line, &number) && number == 0)
+        line = dw.dwarf_getsrc_die(unit, --address);
+    return line && set_line(source, dw.dwarf_linesrc(line, NULL, NULL), number);
 }
 
 // Each unit is asked in turn, because clang does not write the index that libdw would look in.
@@ -191,28 +209,38 @@ static const char *find_function(Dwfl_Module *module, uint64_t address, GElf_Off
 }
 
 void source_resolve(struct source *source) {
-    if (source->label) return;
+    if (source->identity) return;
     Dwfl_Module *module = open_module(source->module);
-    GElf_Off offset = 0;
+    if (!module || !find_line(module, source))
+        source->identity = format_text("%s %" PRIx64, source->module, source->address);
+}
+
+// A stripped library has lost the name of an outlined function, but maybe not its caller's.
+const char *source_function(struct source *source) {
+    if (source->function) return source->function;
+    Dwfl_Module *module = open_module(source->module);
     const char *function = NULL;
-    // A stripped library has lost the name of an outlined function, but maybe not its caller's.
-    if (module && source->is_entry) function = find_function(module, source->address, &offset);
-    if (module && !function) {
-        uint64_t call = source->is_entry ? source->caller : source->address;
-        if (call) function = find_function(module, call - 1, &offset);
-        offset++;
+    if (module && source->is_entry)
+        function = find_function(module, source->address, &source->offset);
+    uint64_t call = source->is_entry ? source->caller : source->address;
+    if (module && !function && call) {
+        function = find_function(module, call - 1, &source->offset);
+        source->offset++;
     }
-    source->function = printable(function ? function : "");
-    if (module && find_line(module, source)) return;
-    if (function) {
-        source->label = format_text("%s+0x%" PRIx64, source->function, offset);
+    return source->function = printable(function ? function : "");
+}
+
+const char *source_label(struct source *source) {
+    if (source->label) return source->label;
+    if (*source_function(source)) {
+        source->label = format_text("%s+0x%" PRIx64, source->function, source->offset);
     } else if (*source->module) {
         source->label =
             format_text("%s+0x%" PRIx64, printable(basename(source->module)), source->address);
     } else {
         source->label = source->address ? format_text("0x%" PRIx64, source->address) : "elsewhere";
     }
-    source->identity = format_text("%s %" PRIx64, source->module, source->address);
+    return source->label;
 }
 
 static int compare_sources(const void *one, const void *other) {

@@ -35,7 +35,7 @@ static bool *choose_rows(const struct report *report) {
 
 // The end of a long name says the most. Findings and the page have all of it.
 static const char *short_label(const struct row *row) {
-    const char *label = row->source->label;
+    const char *label = source_label(row->source);
     size_t length = strlen(label);
     if (length <= LONGEST_LABEL) return label;
     label += length - LONGEST_LABEL + strlen("...");
@@ -109,7 +109,7 @@ void write_report(FILE *out, const struct report *report) {
     if (report->row_count) fputs(report->finding_count ? "\nFindings:\n" : "\nNo findings.\n", out);
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
-        write_wrapped(out, fprintf(out, "%zu. %s:", i + 1, finding->row->source->label),
+        write_wrapped(out, fprintf(out, "%zu. %s:", i + 1, source_label(finding->row->source)),
                       finding->problem);
         write_wrapped(out, fprintf(out, "   Remedy:"), finding->remedy);
     }

@@ -29,7 +29,7 @@ static void write_span(FILE *out, const struct run *run, const struct thread_log
     const struct row *row = thread->sites[span->site].row;
     if (!row) return;
     const char *category = span_name(row, span->activity);
-    char *name = format_text("%s %s", category, row->source->label);
+    char *name = format_text("%s %s", category, source_label(row->source));
     fputs(",\n", out);
     begin_event(out, thread, 'X', name);
     fprintf(out, ",\"cat\":\"%s\"", category);
