@@ -14,10 +14,14 @@ static ALWAYS_INLINE bool await_helping(struct seat *seat, const _Atomic uint32_
     struct member *member = member_of(seat);
     struct wait wait = wait_begin(&seat->waiter, SLEEP_ANY_TASK);
     bool cancelled = false;
+    member->victims.gate = barrier_gate(seat, word);
+    member->victims.gate_epoch = epoch;
     while (!epoch_reached(word, epoch) && !cancelled) {
+        chaos_point();
         cancelled = cancellable && barrier_is_cancelled(member->team, epoch);
         if (!cancelled) work_or_pause(member->thread, &wait, NULL);
     }
+    member->victims.gate = NULL;
     wait_end(&wait);
     return !cancelled;
 }

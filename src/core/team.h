@@ -49,6 +49,9 @@ struct victims {
     unsigned count;
     uint64_t region;          // The member's last region.
     int64_t rest_ns, next_ns; // After a steal that did not pay, it leaves the others alone.
+    // While it waits in a barrier; otherwise NULL. See member_is_behind.
+    const _Atomic uint32_t *gate;
+    uint32_t gate_epoch;
 };
 
 // One thread's part in one team.
@@ -154,6 +157,12 @@ static inline struct member *member_victim(const struct member *member, unsigned
 // after it has seen the task: the task was published after the region's number.
 static inline bool member_is_current(const struct member *member) {
     return member->victims.region == load_relaxed(&member->team->region);
+}
+
+// A thread that is still in a barrier may find a task of a teammate that has left it. It must not
+// run that ahead of its own code after the barrier. As above, it asks after it has seen the task.
+static inline bool member_is_behind(const struct member *member) {
+    return member->victims.gate && epoch_reached(member->victims.gate, member->victims.gate_epoch);
 }
 
 // The member at `level` (from 0 to the member's own) that the thread descends from.

@@ -45,6 +45,12 @@ static inline uint32_t seat_next_epoch(const struct seat *seat) {
     return (seat->exchange ? seat->exchange_epoch : seat->tree_epoch) + 1;
 }
 
+// For a thread that awaits `word`: a word that reaches the same epoch before any teammate leaves.
+static inline const _Atomic uint32_t *barrier_gate(const struct seat *seat,
+                                                   const _Atomic uint32_t *word) {
+    return seat->exchange ? word : &seat->all[0]->released;
+}
+
 // The caller's way to wait until epoch_reached. It returns false to abandon the barrier.
 typedef bool await_epoch(struct seat *seat, const _Atomic uint32_t *word, uint32_t epoch);
 

@@ -50,7 +50,7 @@ NOINLINE struct task *inbox_take(struct member *member, const struct task *scope
     struct inbox *inbox = &member->team->inbox;
     struct task *task = NULL;
     lock_acquire(&inbox->lock);
-    uint64_t levels = member_is_current(member) ? load_relaxed(&inbox->levels) : 0;
+    uint64_t levels = member_may_take(member, scope) ? load_relaxed(&inbox->levels) : 0;
     while (levels && !task) {
         unsigned level = 63 - __builtin_clzll(levels);
         levels ^= (uint64_t)1 << level;

@@ -106,7 +106,7 @@ static bool steal(struct member *member, const struct task *scope, struct loot *
         for (struct task *task; (task = deque_peek(deque, &position));) {
             __builtin_prefetch(&task->depth);
             __builtin_prefetch(&task->parent);
-            if (!member_is_current(member)) return false;
+            if (!member_may_take(member, scope)) return false;
             if (!task_descends_from(task, scope)) {
                 refused = true;
                 break;

@@ -41,6 +41,11 @@ static inline void task_invoke(struct thread *self, struct task *task, struct ta
     }
 }
 
+// Whether a task that the member has just seen belongs where it waits. Inside a task it does.
+static inline bool member_may_take(const struct member *member, const struct task *scope) {
+    return scope || (member_is_current(member) && !member_is_behind(member));
+}
+
 bool task_descends_from(const struct task *task, const struct task *scope);
 
 // Returns whether it found one.

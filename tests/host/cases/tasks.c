@@ -313,3 +313,17 @@ TEST(tasks_made_inside_a_critical_section_are_queued_even_deep_in_a_recursion) {
     visit_under_critical(8);
     CHECK_EQ(nodes_visited, 255);
 }
+
+// Teams of both kinds: one exchanges epochs, and the other has a tree.
+PROCESS_TEST(a_thread_still_in_a_barrier_runs_no_task_from_after_it, "OMP_MAX_TASK_PRIORITY=1") {
+    static _Thread_local int barriers_left;
+    for (int threads = 4; threads <= 12; threads += 8) {
+#pragma omp parallel num_threads(threads)
+        for (int round = 1; round <= 400; round++) {
+#pragma omp barrier
+            barriers_left = round;
+#pragma omp task priority(round % 2)
+            CHECK_EQ(barriers_left, round);
+        }
+    }
+}
