@@ -107,7 +107,6 @@ enum reduction_duty reduction_begin(struct thread *self, void *data, combiner *c
                                     const void *caller) {
     struct member *member = self->member;
     if (reduces_by_tree(member)) {
-        task_await_descendants(self);
         barrier_reduce(&member->seat, await_plain, data, combine);
         if (member_number(member)) return REDUCTION_TAKEN;
     }

@@ -136,3 +136,17 @@ TEAM_TEST(a_nested_region_does_not_wait_for_the_events_of_the_outer_one) {
         omp_fulfill_event(event);
     }
 }
+
+TEAM_TEST(a_reduction_under_nowait_does_not_wait_for_an_event) {
+    int sum = 0;
+#pragma omp parallel
+    {
+        omp_event_handle_t event = 0;
+#pragma omp task detach(event)
+        sched_yield();
+#pragma omp for reduction(+ : sum) nowait
+        for (int i = 1; i <= 40; i++) sum += i;
+        omp_fulfill_event(event);
+    }
+    CHECK_EQ(sum, 820);
+}
