@@ -2,7 +2,8 @@
 // that is a plain subtraction from `counted`; otherwise it is an atomic addition to `reported`.
 // A parent that completes before its children subtracts `counted` from `reported`, which is then
 // minus what is outstanding, so the child that brings it to zero retires the parent. Before that
-// subtraction `reported` only grows from zero, so no child can take it for finished.
+// subtraction `reported` only grows from zero. It wraps after 2^32 children, so a child that finds
+// such a value also makes sure that the parent has no runner.
 #include "core/task/finish.h"
 
 #include <stdlib.h>
@@ -26,6 +27,8 @@ void task_free(struct thread *self, struct task *task) {
     thread_release(self, &task->block);
 }
 
+static bool has_ended(const struct task *parent) { return !load_relaxed(&parent->runner); }
+
 // Returns whether that leaves a completed parent with nothing outstanding. `group` is NULL or one
 // that the parent has open. Neither may be touched after its report.
 static ALWAYS_INLINE bool report(struct thread *self, struct task *parent, struct taskgroup *group,
@@ -38,7 +41,7 @@ static ALWAYS_INLINE bool report(struct thread *self, struct task *parent, struc
     }
     chaos_point();
     if (group) add_seq_cst(&group->reported, 1);
-    if (add_seq_cst(&parent->reported, amount) + amount == 0) return true;
+    if (add_seq_cst(&parent->reported, amount) + amount == 0 && has_ended(parent)) return true;
     if (runner) waiter_wake(&runner->seat.waiter);
     return false;
 }
@@ -95,7 +98,7 @@ NOINLINE void task_shorten_ancestry(struct thread *self, struct task *task) {
     for (;;) {
         struct task *parent = task_parent(task);
         uint64_t owed = ONE_UNRETIRED + (task->flags & TASK_ADOPTED ? 0 : ONE_INCOMPLETE);
-        if (load_acquire(&parent->reported) != -owed) return;
+        if (load_acquire(&parent->reported) != -owed || !has_ended(parent)) return;
         if (parent->flags & TASK_HAS_EXTRAS && parent->extras->icv_copies) return;
         task->flags |= TASK_ADOPTED | (parent->flags & TASK_IN_GROUP);
         store_relaxed(&task->parent, task_parent(parent));
