@@ -47,6 +47,7 @@ void mutex_hint(uintptr_t hint);
 
 static ALWAYS_INLINE void mutex_acquire_hinted(struct lock *lock, uintptr_t hint,
                                                const void *caller) {
+    thread_current()->locks_held++;
     uint32_t free = load_relaxed(&mutex_free_word);
     if (likely(cas_acquire(&lock->word, &free, LOCK_ANONYMOUS))) return;
     mutex_hint(hint);
