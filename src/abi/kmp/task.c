@@ -140,7 +140,9 @@ LLVM_ENTRY(void, __kmpc_proxy_task_completed_ooo, struct kmp_task *payload) {
 // waits for. Elsewhere NULL, and the caller must finish its work before it returns.
 PRIVATE_ENTRY(void *, heddle_task_hold, void) {
     struct thread *self = thread_peek();
-    if ((self->task->flags & (TASK_TARGET | TASK_UNDEFERRED)) != TASK_TARGET) return NULL;
+    // A target task is final only where it is included in a final task.
+    if ((self->task->flags & (TASK_TARGET | TASK_UNDEFERRED | TASK_FINAL)) != TASK_TARGET)
+        return NULL;
     task_detach(self, self->task);
     return self->task;
 }

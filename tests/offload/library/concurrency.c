@@ -137,6 +137,18 @@ TEST(nowait_does_not_block_a_team_of_one) {
     check_thread_goes_on();
 }
 
+TEST(nowait_region_in_a_final_task_is_complete_before_its_next_sibling) {
+    int x = 0;
+#pragma omp task final(true) shared(x)
+    for (int round = 1; round <= 20; round++) {
+#pragma omp target parallel num_threads(1) nowait map(tofrom : x) depend(out : x)
+        for (int i = 0; i < 1000; i++) __atomic_fetch_add(&x, 1, __ATOMIC_RELAXED);
+#pragma omp task depend(in : x) shared(x)
+        CHECK_EQ(x, 1000 * round);
+    }
+#pragma omp taskwait
+}
+
 TEAM_TEST(dependences_order_data_constructs_kernels_and_host_tasks) {
     enum { CHAINS = 8 };
     int a[CHAINS][4] = {0}, middle[CHAINS];
