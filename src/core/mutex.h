@@ -45,6 +45,7 @@ static ALWAYS_INLINE void mutex_release(struct lock *lock, enum mutex_kind kind,
 // One kind of lock serves every hint, so only tools hear of it. Call it before the operation.
 void mutex_hint(uintptr_t hint);
 
+// For a critical section.
 static ALWAYS_INLINE void mutex_acquire_hinted(struct lock *lock, uintptr_t hint,
                                                const void *caller) {
     thread_current()->locks_held++;
