@@ -57,13 +57,17 @@ int os_thread_start(pthread_t *handle, size_t stack_size, void *(*main)(void *),
     return error;
 }
 
+static bool blocks_none;
+
+void os_never_block_signals(void) { blocks_none = true; }
+
 void os_block_process_signals(sigset_t *previous) {
     static const int open[] = {SIGSEGV, SIGBUS,  SIGFPE,    SIGILL, SIGTRAP, SIGSYS,
                                SIGABRT, SIGPROF, SIGVTALRM, SIGPWR, SIGXCPU};
     sigset_t blocked;
     sigfillset(&blocked);
     for (size_t i = 0; i < COUNT_OF(open); i++) sigdelset(&blocked, open[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, previous);
+    pthread_sigmask(SIG_BLOCK, blocks_none ? NULL : &blocked, previous);
 }
 
 long os_preemption_count(void) {

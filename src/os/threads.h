@@ -16,5 +16,8 @@ int os_thread_start(pthread_t *handle, size_t stack_size, void *(*main)(void *),
 // them. Those of profilers and garbage collectors, which address each thread, stay open.
 void os_block_process_signals(sigset_t *previous);
 
+// Makes that block nothing. Call it before any worker starts.
+void os_never_block_signals(void);
+
 // How often the calling thread has had to give its CPU to another.
 long os_preemption_count(void);

@@ -1,9 +1,11 @@
 // Starts the tools that the environment asks for.
 #include "hooks/hooks.h"
 #include "tools/check/check.h"
+#include "tools/ompt/ompt.h"
 #include "tools/profile/profile.h"
 
 void hooks_attach_tools(void) {
     profile_attach();
     check_attach();
+    ompt_attach();
 }
