@@ -7,8 +7,7 @@
 
 #include "base/alloc.h"
 
-// A slab is aligned to SLAB_SPAN, and leaves room for malloc's header of the next.
-enum { SLAB_SPAN = 8192, SLAB_SIZE = SLAB_SPAN - CACHE_LINE, SMALLEST_REFILL = 16 };
+enum { SMALLEST_REFILL = 16 };
 
 struct slab {
     struct slab *older;

@@ -7,6 +7,9 @@
 #include "base/atomic.h"
 #include "base/compiler.h"
 
+// A slab is aligned to SLAB_SPAN, and leaves room for malloc's header of the next.
+enum { SLAB_SPAN = 8192, SLAB_SIZE = SLAB_SPAN - CACHE_LINE };
+
 // The start of every block.
 struct block {
     struct block *next; // The holder may use it while the block is taken.

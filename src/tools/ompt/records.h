@@ -59,7 +59,8 @@ struct thread_record {
     _Atomic(struct task_record *) task; // NULL in an idle worker.
     struct task_record *created;        // Its latest explicit task.
     uint64_t creations;
-    unsigned hint; // For its next lock operation.
+    const struct slab *task_slabs[TASK_SIZES]; // The newest that the sanitizer was told of.
+    unsigned hint;                             // For its next lock operation.
     struct target_record target;
     struct pool records;
 };

@@ -53,6 +53,11 @@ static ompt_dispatch_chunk_t next_taskloop_chunk(struct task_record *task) {
         start, min_u64(loop->length + (index < loop->longer), loop->count - start)};
 }
 
+static void note_new_slab(const struct pool *pool) {
+    const struct slab **known = &record_of_thread()->task_slabs[pool - thread_peek()->pools];
+    if (*known != pool->slabs) sanitizer_ignore(*known = pool->slabs, SLAB_SIZE);
+}
+
 void on_task_create(struct task_record *task, struct task *created, unsigned creation,
                     const void *caller) {
     struct task_record *record = record_create(flags_of(created, creation));
@@ -60,6 +65,7 @@ void on_task_create(struct task_record *task, struct task *created, unsigned cre
     record->memory = created->payload;
     record->memory_size = payload_size(created);
     if (task->taskloop.count) record->chunk = next_taskloop_chunk(task);
+    note_new_slab(created->block.home);
     task_extras(thread_peek(), created);
     store_relaxed(link_of(created), record);
     record_of_thread()->created = record;
