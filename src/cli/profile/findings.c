@@ -15,6 +15,7 @@ enum {
     LEAST_REPEATED_BYTES = 4096, // In one copy.
 };
 static const double LEAST_SHARE_OF_RUN = 0.05, LEAST_SHARE_LOST = 0.2, MOST_CALLS = 0.8;
+static const double LEAST_SHARE_HELD = 0.8;
 
 // Each rule returns a finding with no problem if it has nothing to say of the row.
 static const struct finding NOTHING;
@@ -114,8 +115,15 @@ static struct finding hot_lock(const struct report *report, const struct row *ro
     if (!is_lock(row->kind)) return NOTHING;
     const struct row *region = region_of(row);
     uint64_t waited = row->totals.lost[LOSS_LOCKS], cost = waited / region->threads;
-    if (!matters(report, cost) || share_of(waited, region->capacity) < LEAST_SHARE_LOST / 2)
-        return NOTHING;
+    bool is_hot = share_of(waited, region->capacity) >= LEAST_SHARE_LOST / 2;
+    // Threads that share a CPU seldom meet at a critical section, however much it holds them back.
+    uint64_t held = row->totals.thread_time - waited - row->totals.lost[LOSS_RUNTIME];
+    if (row->kind == SITE_CRITICAL && row->region && row->threads > 1 &&
+        share_of(held, region->totals.time) >= LEAST_SHARE_HELD) {
+        is_hot = true;
+        cost = max_u64(cost, held - held / row->threads);
+    }
+    if (!is_hot || !matters(report, cost)) return NOTHING;
     static const struct {
         const char *what, *remedy;
     } advice[SITE_KINDS] = {
@@ -133,9 +141,11 @@ static struct finding hot_lock(const struct report *report, const struct row *ro
     };
     return (struct finding){
         row,
-        format_text("This %s is hot: threads waited %s for it in %s calls, which costs about %s.",
-                    advice[row->kind].what, as_time(waited).text, as_count(row->totals.calls).text,
-                    as_time(cost).text),
+        format_text(
+            "This %s is hot: in %s calls threads held it for %s and waited %s for it, which "
+            "costs about %s.",
+            advice[row->kind].what, as_count(row->totals.calls).text, as_time(held).text,
+            as_time(waited).text, as_time(cost).text),
         advice[row->kind].remedy, cost};
 }
 
