@@ -4,13 +4,12 @@ program constructs
   implicit none
   integer, parameter :: team_sizes(4) = [1, 2, 3, 8]
   integer :: size_index, threads
-  integer, save :: own_value
-  !$omp threadprivate(own_value)
 
   do size_index = 1, size(team_sizes)
     threads = team_sizes(size_index)
     call omp_set_num_threads(threads)
     call loops_reduce_and_keep_order()
+    call static_loops_may_be_empty_or_short()
     call workshare_assigns_arrays()
     call private_data_is_copied_in_and_broadcast()
     call locks_exclude()
@@ -47,6 +46,25 @@ contains
     call check(total == 5050 .and. next == 0, 'loops_reduce_and_keep_order')
   end subroutine
 
+  subroutine static_loops_may_be_empty_or_short()
+    integer :: i, length, hits(12)
+    do length = 0, size(hits)
+      hits = 0
+      !$omp parallel
+      !$omp do
+      do i = 1, length
+        hits(i) = hits(i) + 1
+      end do
+      !$omp do schedule(static, 5)
+      do i = 1, length
+        hits(i) = hits(i) + 1
+      end do
+      !$omp end parallel
+      call check(all(hits(:length) == 2) .and. all(hits(length + 1:) == 0), &
+                 'static_loops_may_be_empty_or_short')
+    end do
+  end subroutine
+
   subroutine workshare_assigns_arrays()
     integer :: a(200), b(200), total
     !$omp parallel workshare
@@ -58,6 +76,8 @@ contains
   end subroutine
 
   subroutine private_data_is_copied_in_and_broadcast()
+    integer, save :: own_value
+    !$omp threadprivate(own_value)
     integer :: total, shared_out
     own_value = 5
     total = 0

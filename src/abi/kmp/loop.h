@@ -40,16 +40,19 @@ struct kmp_space {
     uint64_t first, step, trip_count;
 };
 
-static inline struct kmp_space kmp_space(bool empty, uint64_t lower, uint64_t upper, int64_t step) {
+static inline struct kmp_space kmp_space(bool empty, uint64_t lower, uint64_t upper, int64_t step,
+                                         uint64_t mask) {
     uint64_t trips = empty      ? 0
                      : step > 0 ? divide(upper - lower, step) + 1
                                 : divide(lower - upper, -(uint64_t)step) + 1;
-    return (struct kmp_space){lower, step, trips};
+    return (struct kmp_space){lower, step, trips & mask};
 }
 
-// The comparison is made in the bounds' own type.
+// The comparison is made in the bounds' own type, and the count wraps in it: flang gives an empty
+// loop as 0 to the largest unsigned value.
 #define KMP_SPACE(lower, upper, step)                                                              \
-    kmp_space((step) > 0 ? (upper) < (lower) : (lower) < (upper), lower, upper, step)
+    kmp_space((step) > 0 ? (upper) < (lower) : (lower) < (upper), lower, upper, step,              \
+              sizeof(upper) == sizeof(uint32_t) ? UINT32_MAX : UINT64_MAX)
 
 // The share of the calling thread's team, under a combined distribute construct.
 static inline struct kmp_space kmp_team_share(struct kmp_space space, bool *is_last) {

@@ -8,9 +8,10 @@ struct assignment {
     bool has_last;
 };
 
-// For a thread with at most one chunk, the stride leads exactly to the end.
+// For a thread with at most one chunk, the stride leads exactly to the end. flang divides by the
+// stride, so it is never 0.
 static struct assignment only(struct chunk chunk, uint64_t trip_count) {
-    if (chunk.begin >= chunk.end) return (struct assignment){{trip_count, trip_count}, 0, false};
+    if (chunk.begin >= chunk.end) return (struct assignment){{trip_count, trip_count}, 1, false};
     return (struct assignment){chunk, trip_count - chunk.begin, chunk.end == trip_count};
 }
 
