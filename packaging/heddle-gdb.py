@@ -8,6 +8,7 @@ from typing import Any
 import gdb  # type: ignore
 
 LIBRARY = "libomp-heddle.so"
+VDSO_SIZE = 8192
 HEADINGS = ("", "Id", "Team", "Level", "Number", "Place", "State", "Task")
 
 # What a thread is doing: the first of these that matches a function of the runtime on its stack,
@@ -32,6 +33,12 @@ def in_runtime(address: int) -> bool:
     return os.path.basename(gdb.solib_name(address) or "") == LIBRARY
 
 
+def in_vdso(address: int) -> bool:
+    """Whether it is the kernel's code for reading the clock, which has no file."""
+    start = re.search(r"AT_SYSINFO_EHDR.* (0x\w+)", gdb.execute("info auxv", to_string=True))
+    return start is not None and 0 <= address - int(start[1], 16) < VDSO_SIZE
+
+
 def stack() -> Iterator[Any]:
     frame = gdb.newest_frame()
     while frame:
@@ -46,9 +53,8 @@ def runtime_calls() -> tuple[list[Any], Any]:
         library = os.path.basename(gdb.solib_name(frame.pc()) or "")
         if library == LIBRARY:
             calls.append(frame)
-        elif calls or not (library.startswith("libc.so") or "vdso" in (frame.name() or "")):
-            if calls or library or frame.name():
-                return calls, frame
+        elif calls or not (library.startswith("libc.so") or in_vdso(frame.pc())):
+            return calls, frame
     return calls, None
 
 

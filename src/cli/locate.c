@@ -33,7 +33,7 @@ static long only_directive(FILE *file, const regex_t *directive, long first, lon
     char *text = NULL;
     size_t capacity = 0;
     long found = 0;
-    rewind(file);
+    if (fseek(file, 0, SEEK_SET)) return 0;
     for (long number = 1; number <= last && getline(&text, &capacity, file) >= 0; number++)
         if (number >= first && regexec(directive, text, 0, NULL, 0) == 0)
             found = found ? -1 : number;

@@ -40,6 +40,17 @@ CASE(barrier_for_some) {
     if (!wrong || is_primary()) orphaned_barrier();
 }
 
+CASE(barrier_too_many) {
+#pragma omp parallel
+    {
+        if (!wrong || is_primary()) orphaned_barrier();
+        for (int i = 0; i < 3; i++) {
+#pragma omp barrier
+            work();
+        }
+    }
+}
+
 CASE(barrier_as_last_statement) {
 #pragma omp parallel // @tail_region
     if (!wrong || is_primary()) {
@@ -163,6 +174,15 @@ static void short_loop(void) { orphaned_loop(4); }
 
 NESTING_CASES(barrier, orphaned_barrier)
 NESTING_CASES(loop, short_loop)
+
+CASE(barrier_in_single_before_more) {
+#pragma omp parallel
+    {
+#pragma omp single
+        call(orphaned_barrier, wrong);
+        short_loop();
+    }
+}
 
 CASE(barrier_in_critical_alone) {
     for (int i = 0; i < 3; i++) {

@@ -21,6 +21,8 @@ Result = subprocess.CompletedProcess[str]
 # For each case: what its one report says, with @name for a marked line. An error ends the program.
 REPORTS = {
     "barrier_for_some": ("error", "thread 0 reaches a barrier at @orphaned_barrier"),
+    "barrier_too_many": ("error", "out of step since .*thread 0 .* at @orphaned_barrier"),
+    "barrier_in_single_before_more": ("error", "at @orphaned_barrier"),
     "barrier_as_last_statement": (
         "error",
         "a barrier at (the end of the construct at )?@tail_region",
@@ -30,8 +32,8 @@ REPORTS = {
     "single_for_some": ("error", "thread 0 reaches a single construct at @orphaned_single"),
     "sections_for_some": ("error", "thread 0 reaches a sections construct at @orphaned_sections"),
     "constructs_in_another_order": ("error", "0 reaches a single construct at @orphaned_single"),
-    "loops_in_another_order": ("warning", "thread 0 reaches .* at @other_loop"),
-    "loop_with_other_bounds": ("warning", "@orphaned_loop with [45] iterations, but .* with [45]"),
+    "loops_in_another_order": ("error", "thread 0 reaches .* at @other_loop"),
+    "loop_with_other_bounds": ("error", "@orphaned_loop with [45] iterations, but .* with [45]"),
     "barrier_far_behind": ("error", "thread 0 reaches a barrier at @orphaned_barrier"),
     "barrier_in_critical_alone": ("warning", "@orphaned_barrier inside .* at @critical_alone"),
     "critical_reentered": (

@@ -18,6 +18,9 @@ struct step {
 struct log {
     struct lock lock; // Guards the rest.
     uint64_t count;
+    // The first two different barriers that served as one. That works, but if a thread later has a
+    // barrier too many, this is where it got it.
+    struct site crossed[2];
     struct step steps[LOG_LENGTH];
     uint64_t positions[]; // Of each member.
 };
@@ -91,24 +94,27 @@ static void check_nesting(const struct watcher *watcher, enum construct construc
     }
 }
 
-static void compare(const struct step *mine, const struct step *theirs) {
+#define OUT_OF_STEP "%T reaches %s at %P, but %T reaches %s at %P instead; "
+
+static void compare(const struct step *mine, const struct step *theirs,
+                    const struct site crossed[2]) {
     const struct site *here = &mine->site, *there = &theirs->site;
+    const char *noun = nouns[mine->construct];
     bool is_loop = mine->construct == CONSTRUCT_LOOP || mine->construct == CONSTRUCT_SECTIONS;
-    if (mine->construct != theirs->construct)
-        misuse(END_PROGRAM,
-               "%T reaches %s at %P, but %T reaches %s at %P instead; all threads of a team must "
-               "meet the same barriers and worksharing constructs in the same order",
-               here, nouns[mine->construct], here, there, nouns[theirs->construct], there);
-    if (is_loop && sites_have_different_lines(here, there)) {
-        misuse(GO_ON,
-               "%T reaches %s at %P, but %T reaches another at %P instead; they share out "
-               "the two as if they were one",
-               here, nouns[mine->construct], here, there, there);
-    } else if (is_loop && mine->iterations != theirs->iterations) {
+    if (mine->construct != theirs->construct || (is_loop && sites_differ(here, there, true)))
         misuse(
-            GO_ON, "%T reaches %s at %P with %u iterations, but %T at %P with %u; they must agree",
-            here, nouns[mine->construct], here, mine->iterations, there, there, theirs->iterations);
-    }
+            END_PROGRAM,
+            sites_differ(&crossed[0], &crossed[1], false) ? OUT_OF_STEP
+                "they have been out of step since %T reached a barrier at %P and %T another at %P"
+                                                          : OUT_OF_STEP
+                "all threads of a team must meet the same barriers and worksharing constructs in "
+                "the same order",
+            here, noun, here, there, nouns[theirs->construct], there, &crossed[0], &crossed[0],
+            &crossed[1], &crossed[1]);
+    if (is_loop && mine->iterations != theirs->iterations)
+        misuse(END_PROGRAM,
+               "%T reaches %s at %P with %u iterations, but %T at %P with %u; they must agree",
+               here, noun, here, mine->iterations, there, there, theirs->iterations);
 }
 
 static void log_step(const struct watcher *watcher, const struct step *step) {
@@ -122,9 +128,16 @@ static void log_step(const struct watcher *watcher, const struct step *step) {
     bool kept = log->count - position <= LOG_LENGTH;
     // Nobody passes a barrier alone, so whoever is that far ahead of one has not met it.
     struct step first = log->steps[(kept ? position : log->count) % LOG_LENGTH];
+    if (step->construct == CONSTRUCT_BARRIER && first.construct == CONSTRUCT_BARRIER &&
+        step->site.code != first.site.code && !log->crossed[0].code) {
+        log->crossed[0] = step->site;
+        log->crossed[1] = first.site;
+    }
+    struct site crossed[] = {log->crossed[0], log->crossed[1]};
     lock_release(&log->lock);
     // A thread that leaves a cancelled region has seen the request before it writes its end here.
-    if ((kept || waits) && !load_acquire(&member->team->cancelled_at)) compare(step, &first);
+    if ((kept || waits) && !load_acquire(&member->team->cancelled_at))
+        compare(step, &first, crossed);
 }
 
 static enum construct work_construct(enum work_kind kind) {

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "sync/lock.h"
 
-enum { BUCKET_BITS = 16, BUCKETS = 1 << BUCKET_BITS };
+enum { BUCKET_BITS = 18, BUCKETS = 1 << BUCKET_BITS };
 
 struct entry {
     struct hold hold;

@@ -29,8 +29,8 @@ static void note_site(struct watcher *watcher, const void *caller) {
         return;
     }
     site->kind = SITE_TAIL;
-    site->code =
-        task_parent(self->task) && is_program(self->task->body) ? self->task->body : outlined;
+    const void *body = task_parent(self->task) ? (const void *)self->task->body : NULL;
+    site->code = is_program(body) ? body : outlined;
 }
 
 static void begin_thread(struct thread *self) {

@@ -133,6 +133,13 @@ static void destroy(struct watcher *watcher, struct lock *lock, enum mutex_kind 
     }
 }
 
+// Its memory may have been that of a lock that was never unset.
+static void initialized(const struct lock *lock) {
+    struct hold stale;
+    hold_remove(lock, &stale);
+    if (!load_relaxed(&any_initialized)) store_relaxed(&any_initialized, true);
+}
+
 void lock_event(struct watcher *watcher, enum event event, struct lock *lock,
                 enum mutex_kind kind) {
     switch (event) {
@@ -140,7 +147,6 @@ void lock_event(struct watcher *watcher, enum event event, struct lock *lock,
     case EVENT_MUTEX_ACQUIRED: acquired(watcher, lock, kind); break;
     case EVENT_MUTEX_RELEASE: release(watcher, lock, kind); break;
     case EVENT_MUTEX_DESTROY: destroy(watcher, lock, kind); break;
-    default:
-        if (!load_relaxed(&any_initialized)) store_relaxed(&any_initialized, true);
+    default: initialized(lock);
     }
 }

@@ -99,12 +99,12 @@ static const char *answer_for(const struct site *site) {
     return place->answer;
 }
 
-bool sites_have_different_lines(const struct site *one, const struct site *other) {
+bool sites_differ(const struct site *one, const struct site *other, bool certainly) {
     if (one->code == other->code) return false;
     lock_acquire(&report_lock);
     const char *first = answer_for(one), *second = answer_for(other);
     lock_release(&report_lock);
-    return *first == '=' && *second == '=' && strcmp(first, second) != 0;
+    return (!certainly || (*first == '=' && *second == '=')) && strcmp(first, second) != 0;
 }
 
 // Returns the label of the first place.

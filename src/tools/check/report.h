@@ -36,7 +36,8 @@ enum outcome { GO_ON, END_PROGRAM };
 // %u (a uint64_t), and for a `const struct site *` %T (its thread) and %P (its place).
 void misuse(enum outcome outcome, const char *format, ...) __attribute__((cold));
 
-// A compiler may copy a construct, so two addresses prove nothing. Two directives do.
-bool sites_have_different_lines(const struct site *one, const struct site *other);
+// Whether they are different places. A compiler may copy a construct, so two addresses prove
+// nothing; with `certainly`, only two directives that were found in the source count.
+bool sites_differ(const struct site *one, const struct site *other, bool certainly);
 
 void report_forked(void);
