@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import gdb  # type: ignore
 
 LIBRARY = "libomp-heddle.so"
+TASK_UNDEFERRED = 1  # Of enum task_flag.
 VDSO_SIZE = 8192
 HEADINGS = ("", "Id", "Team", "Level", "Number", "Place", "State", "Task")
 
@@ -33,8 +35,10 @@ def in_runtime(address: int) -> bool:
     return os.path.basename(gdb.solib_name(address) or "") == LIBRARY
 
 
-def in_vdso(address: int) -> bool:
-    """Whether it is the kernel's code for reading the clock, which has no file."""
+def in_system(address: int) -> bool:
+    """Whether it is in glibc, or in the kernel's code for reading the clock, which has no file."""
+    if os.path.basename(gdb.solib_name(address) or "").startswith("libc.so"):
+        return True
     start = re.search(r"AT_SYSINFO_EHDR.* (0x\w+)", gdb.execute("info auxv", to_string=True))
     return start is not None and 0 <= address - int(start[1], 16) < VDSO_SIZE
 
@@ -50,10 +54,9 @@ def runtime_calls() -> tuple[list[Any], Any]:
     """The runtime's frames above the program's innermost one, and that one or None."""
     calls = []
     for frame in stack():
-        library = os.path.basename(gdb.solib_name(frame.pc()) or "")
-        if library == LIBRARY:
+        if in_runtime(frame.pc()):
             calls.append(frame)
-        elif calls or not (library.startswith("libc.so") or in_vdso(frame.pc())):
+        elif calls or not in_system(frame.pc()):
             return calls, frame
     return calls, None
 
@@ -82,16 +85,22 @@ def describe_state() -> str:
     return ("in the runtime" if calls else "working") + where
 
 
+def task_function(task: Any) -> int:
+    """The address of an explicit task's outlined function, or 0."""
+    if task["flags"] & TASK_UNDEFERRED and re.search("run_plain|run_in_parts", str(task["body"])):
+        # clang's code calls such a task itself, and the payload's second word says where.
+        return int(task["payload"].cast(gdb.lookup_type("void").pointer().pointer())[1])
+    for frame, caller in pairwise(stack()):
+        if in_runtime(caller.pc()) and not in_runtime(frame.pc()) and not in_system(frame.pc()):
+            return int(frame.function().value().address) if frame.function() else 0
+    return 0
+
+
 def describe_task(thread: Any) -> str:
     task = thread["task"]
     if task == thread["member"]["implicit"].address:
         return "initial" if thread["member"]["team"]["is_initial"] else "implicit"
-    body = int(task["body"] or 0)
-    # The runtime calls clang's tasks through a function of its own. Theirs is in the payload.
-    if re.search("run_plain|run_in_parts", str(task["body"])):
-        body = int(task["payload"].cast(gdb.lookup_type("void").pointer().pointer())[1])
-    where = "" if in_runtime(body) else place_in_source(gdb.find_pc_line(body))
-    return f"explicit {int(task):#x}{where}"
+    return f"explicit {int(task):#x}{place_in_source(gdb.find_pc_line(task_function(task)))}"
 
 
 def describe_thread(thread: Any, teams: dict[int, int]) -> list[str]:

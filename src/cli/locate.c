@@ -77,7 +77,7 @@ static int locate_main(int argc, char **argv) {
     if (directive > 0) {
         printf("=%s:%ld", printable(basename(line.file)), directive);
     } else {
-        printf("~%s", source->label);
+        printf("~%s", source_label(source));
     }
     return EXIT_SUCCESS;
 }

@@ -17,6 +17,10 @@ static void take_both(bool reversed) {
     omp_unset_lock(&second);
 }
 
+OUTLINE void meet(void) {
+#pragma omp barrier
+}
+
 CASE(cancellation) {
     for (int round = 0; round < 50; round++) {
 #pragma omp parallel
@@ -48,6 +52,11 @@ CASE(nested_teams_that_differ) {
             work();
         }
     }
+}
+
+CASE(barrier_in_an_even_loop) {
+#pragma omp parallel for num_threads(2) schedule(static, 1)
+    for (int i = 0; i < 4; i++) meet();
 }
 
 CASE(league) {

@@ -65,6 +65,7 @@ for inner in ("barrier", "loop"):
     for outer in ("critical", "masked", "single", "ordered", "loop"):
         REPORTS[f"{inner}_in_{outer}"] = ("error", f"at @orphaned_{inner} inside .* at @{outer}")
     REPORTS[f"{inner}_in_task"] = ("error", f"at @orphaned_{inner} inside a task")
+REPORTS["barrier_in_loop"] = ("error", "reaches a barrier at @orphaned_barrier")
 
 # GCC makes no call for these constructs' ends, so the report is that the others do not follow.
 GCC_REPORTS = {

@@ -84,6 +84,8 @@ static void check_nesting(const struct watcher *watcher, enum construct construc
     const struct site *site = &watcher->site;
     const struct frame *around = innermost(watcher);
     enum outcome outcome = self->member->alone ? GO_ON : END_PROGRAM;
+    // A barrier in a loop works while each thread has as many iterations, and the log shows that.
+    if (around && around->construct == CONSTRUCT_LOOP && construct == CONSTRUCT_BARRIER) return;
     if (around && around->construct != CONSTRUCT_REGION) {
         misuse(outcome,
                "%T reaches %s at %P inside %s at %P, where the rest of a team cannot follow", site,
