@@ -34,18 +34,34 @@ foreach(variant chaos ${HEDDLE_TEST_SANITIZERS})
   endforeach()
 endforeach()
 
-# heddle_sanitized_test(NAME SANITIZER SOURCES file... [FAMILIES ...] [ARGS ...] [ENVIRONMENT ...])
-#
-# Builds the program with the sanitizer, and runs it on the runtime that is built with it too.
-function(heddle_sanitized_test name sanitizer)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;FAMILIES;ARGS;ENVIRONMENT")
-  if(NOT sanitizer IN_LIST HEDDLE_TEST_SANITIZERS)
-    return()
-  endif()
-  heddle_openmp_program(${name}-${sanitizer} SOURCES ${arg_SOURCES} FAMILIES ${arg_FAMILIES}
-                        FLAGS ${variant_flags_${sanitizer}} DEPENDS runtime-${sanitizer}
-                        LIBRARIES -rdynamic)
-  heddle_openmp_test(${name}.${sanitizer} PROGRAM ${name}-${sanitizer} FAMILIES ${arg_FAMILIES}
-                     ARGS ${arg_ARGS} RUNTIME ${PROJECT_BINARY_DIR}/variants/${sanitizer}
-                     ENVIRONMENT ${variant_settings_${sanitizer}} ${arg_ENVIRONMENT})
+# These two take the arguments of heddle_openmp_program and heddle_openmp_test.
+
+# Builds the program NAME-SANITIZER for each sanitizer.
+function(heddle_sanitized_programs name)
+  foreach(sanitizer IN LISTS HEDDLE_TEST_SANITIZERS)
+    heddle_openmp_program(${name}-${sanitizer} ${ARGN} FLAGS ${variant_flags_${sanitizer}}
+                          DEPENDS runtime-${sanitizer} LIBRARIES -rdynamic)
+  endforeach()
+endfunction()
+
+# Adds the test NAME on the product and NAME.VARIANT on each other build, or only on VARIANTS.
+function(heddle_variant_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PROGRAM "VARIANTS;FAMILIES;ARGS;ENVIRONMENT")
+  foreach(variant product chaos ${HEDDLE_TEST_SANITIZERS})
+    if(arg_VARIANTS AND NOT variant IN_LIST arg_VARIANTS)
+      continue()
+    endif()
+    set(test ${name})
+    set(program ${arg_PROGRAM})
+    set(folder ${HEDDLE_LIB_DIR})
+    if(NOT variant STREQUAL product)
+      string(APPEND test .${variant})
+      set(folder ${PROJECT_BINARY_DIR}/variants/${variant})
+    endif()
+    if(variant IN_LIST HEDDLE_TEST_SANITIZERS)
+      string(APPEND program -${variant})
+    endif()
+    heddle_openmp_test(${test} PROGRAM ${program} RUNTIME ${folder} FAMILIES ${arg_FAMILIES}
+                       ARGS ${arg_ARGS} ENVIRONMENT ${variant_settings_${variant}} ${arg_ENVIRONMENT})
+  endforeach()
 endfunction()

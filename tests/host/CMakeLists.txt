@@ -1,17 +1,13 @@
 # constructs/ holds the cases that a GPU can run too, and cases/ the rest.
 file(GLOB sources CONFIGURE_DEPENDS constructs/*.c cases/*.c cases/*.cpp)
-set(settings OMP_CANCELLATION=true)
 
 heddle_openmp_program(host SOURCES ${sources} DEPENDS runtime-chaos)
-heddle_openmp_test(host PROGRAM host ENVIRONMENT ${settings})
-heddle_openmp_test(host.passive PROGRAM host ENVIRONMENT ${settings} OMP_WAIT_POLICY=passive)
-heddle_openmp_test(host.chaos PROGRAM host ENVIRONMENT ${settings}
-                   RUNTIME ${PROJECT_BINARY_DIR}/variants/chaos)
-heddle_openmp_test(host.no_cancellation PROGRAM host ARGS constructs/
-                   ENVIRONMENT OMP_CANCELLATION=false)
-foreach(sanitizer asan tsan)
-  heddle_sanitized_test(host ${sanitizer} SOURCES ${sources} ENVIRONMENT ${settings})
-endforeach()
+heddle_sanitized_programs(host SOURCES ${sources})
+
+# With cancellation on, the runtime leaves its fast paths, so every case runs both ways.
+heddle_variant_tests(host PROGRAM host ARGS -/cancel.c ENVIRONMENT OMP_CANCELLATION=false)
+heddle_variant_tests(host.cancellable PROGRAM host ENVIRONMENT OMP_CANCELLATION=true)
+heddle_openmp_test(host.passive PROGRAM host ARGS -/cancel.c ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 set(with_fortran gcc)
 if(HEDDLE_TEST_clang_Fortran)

@@ -139,11 +139,16 @@ static int run_here(const char *name) {
     errx(EXIT_FAILURE, "no case is named %s", name);
 }
 
+static bool mentions(const struct check_case *test, const char *word) {
+    return strstr(test->name, word) || strstr(test->file, word);
+}
+
 static bool is_selected(const struct check_case *test, char **words) {
     if (test->kind == CASE_SCENARIO) return false;
     if (!*words) return true;
+    if (**words == '-') return !mentions(test, *words + 1);
     for (; *words; words++)
-        if (strstr(test->name, *words) || strstr(test->file, *words)) return true;
+        if (mentions(test, *words)) return true;
     return false;
 }
 

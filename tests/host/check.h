@@ -2,6 +2,7 @@
 //
 //     PROGRAM            runs every case
 //     PROGRAM WORD...    runs the cases whose name, or whose file's path, contains one of the words
+//     PROGRAM -WORD      runs the other cases
 //
 // The first failed check, in any thread, names its case and line and ends the program.
 #pragma once

@@ -79,6 +79,8 @@ contains
     integer, save :: own_value
     !$omp threadprivate(own_value)
     integer :: total, shared_out
+    integer, save :: own_value
+    !$omp threadprivate(own_value)
     own_value = 5
     total = 0
     !$omp parallel copyin(own_value) private(shared_out) reduction(+ : total)

@@ -27,7 +27,8 @@ endforeach()
 
 # Only clang's sanitizers allow threads after a fork. ThreadSanitizer has a thread of its own,
 # which the cases of life.c would count.
-heddle_sanitized_test(process asan SOURCES process.c fork.c life.c FAMILIES clang)
-heddle_sanitized_test(process tsan SOURCES process.c fork.c FAMILIES clang)
+heddle_sanitized_programs(process SOURCES process.c fork.c life.c FAMILIES clang)
+heddle_variant_tests(process.fork PROGRAM process ARGS /fork.c VARIANTS asan tsan FAMILIES clang)
+heddle_variant_tests(process.life PROGRAM process ARGS /life.c VARIANTS asan FAMILIES clang)
 
 add_test(NAME process.named_cases COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/named-cases)

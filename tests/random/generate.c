@@ -13,6 +13,7 @@ static const struct {
 struct generator {
     struct program *program;
     uint64_t state;
+    bool cancels;
 };
 
 // What is left for a subtree.
@@ -32,8 +33,18 @@ static enum kind draw_task_kind(struct generator *generator, struct budget budge
     return draw(generator, 4) == 0 ? REGION : REGION + draw(generator, LOOP - REGION);
 }
 
+static enum kind without_cancellation(enum kind kind) {
+    switch (kind) {
+    case CANCELLED_REGION: return REGION;
+    case CANCELLED_GROUP: return TASKS;
+    case CANCELLED_LOOP: return LOOP;
+    default: return kind;
+    }
+}
+
 static struct node *grow(struct generator *generator, enum kind kind, struct budget budget) {
     static const int team_sizes[] = {1, 2, 2, 2, 3, 3, 4, 5, 8};
+    if (!generator->cancels) kind = without_cancellation(kind);
     struct node *node = &generator->program->nodes[generator->program->size++];
     int most = kinds[kind].most < budget.leaves ? kinds[kind].most : budget.leaves;
     int count = 1 + draw(generator, 1 + draw(generator, most));
@@ -61,8 +72,8 @@ static struct node *grow(struct generator *generator, enum kind kind, struct bud
     return node;
 }
 
-void generate(struct program *program, uint64_t seed) {
-    struct generator generator = {program, mix(seed, seed)};
+void generate(struct program *program, uint64_t seed, bool cancels) {
+    struct generator generator = {program, mix(seed, seed), cancels};
     struct budget budget = {MAX_LEAVES, MAX_DEPTH, MAX_THREADS};
     program->size = 0;
     grow(&generator, draw(&generator, 4) ? REGION : draw_task_kind(&generator, budget), budget);

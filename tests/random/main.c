@@ -3,7 +3,8 @@
 //     random FIRST_SEED COUNT [SECONDS]
 //
 // stops after COUNT seeds, or after SECONDS if that comes first. A FIRST_SEED of 0 means the time
-// of day. A failure prints its seed and its program.
+// of day. The programs use `cancel` if OMP_CANCELLATION is true. A failure prints its seed and its
+// program.
 #include <err.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -38,7 +39,6 @@ static void *run_and_compare(void *index) {
 
 int main(int argc, char **argv) {
     if (argc != 3 && argc != 4) errx(2, "usage: random FIRST_SEED COUNT [SECONDS]");
-    if (!omp_get_cancellation()) errx(2, "the programs need OMP_CANCELLATION=true");
     uint64_t first = strtoull(argv[1], NULL, 10), count = strtoull(argv[2], NULL, 10);
     double deadline = omp_get_wtime() + (argc == 4 ? strtod(argv[3], NULL) : 1e9);
     if (first == 0) first = (uint64_t)time(NULL) << 20;
@@ -51,7 +51,7 @@ int main(int argc, char **argv) {
 
     for (seed = first; seed - first < count && omp_get_wtime() < deadline; seed++) {
         alarm(HANG_SECONDS);
-        generate(&program, seed);
+        generate(&program, seed, omp_get_cancellation());
         if (seed % 16 == 0)
             run_in_threads(2, run_and_compare);
         else

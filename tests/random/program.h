@@ -77,7 +77,7 @@ static inline struct graph_task graph_task(const struct node *node, int index) {
     return (struct graph_task){action, source, (source + distance) % GRAPH_CELLS};
 }
 
-void generate(struct program *program, uint64_t seed);
+void generate(struct program *program, uint64_t seed, bool cancels);
 void print_program(FILE *stream, const struct node *node, int depth);
 uint64_t expected_result(const struct node *node, uint64_t input);
 

@@ -1,4 +1,4 @@
-// Cancellation, and the use of a team after it. The suite runs with OMP_CANCELLATION=true.
+// Cancellation, and the use of a team after it. These cases need OMP_CANCELLATION=true.
 #include <stdint.h>
 
 #include "support.h"
