@@ -36,6 +36,8 @@ static void taskloop(struct kmp_task *pattern, bool deferrable, const int64_t *l
         .split = split,
         .amount = amount,
         .strict = strict,
+        // Copy constructors read the original variables, which may be gone after this call.
+        .eager = duplicate && nogroup,
         .body = task->body,
         .size = task->mark,
         .alignment = kmp_task_alignment((char *)pattern->shareds - (char *)pattern),
