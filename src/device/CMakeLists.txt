@@ -24,8 +24,7 @@ endfunction()
 
 # The runtime is optimized as one module, in which only the entry points stay visible. It must be
 # written by opt or llvm-link: from a file that clang wrote, the linker drops the functions that
-# nothing calls yet, and OpenMPOpt then silently deletes the workers' loop. No function keeps its
-# `memory` attribute, which OpenMPOpt misuses: see gpu.cfg.in.
+# nothing calls yet, and OpenMPOpt then silently deletes the workers' loop.
 compile_to_bitcode(runtime_parts *.c -Xclang -disable-llvm-passes)
 # invoke joins last: an unoptimized program then holds one copy of its many calls.
 set(invoke ${CMAKE_CURRENT_BINARY_DIR}/invoke.bc)
@@ -36,11 +35,10 @@ add_custom_command(OUTPUT runtime.bc DEPENDS ${runtime_parts} ${invoke} VERBATIM
           "-internalize-public-api-list=__*,omp_*,llvm_omp_*,heddle_*" -vectorize-slp=false
   COMMAND ${HEDDLE_LLVM_OPT} ${invoke} -o invoke-optimized.bc "-passes=lto-pre-link<O2>"
           -vectorize-slp=false
-  COMMAND ${HEDDLE_LLVM_LINK} optimized.bc invoke-optimized.bc --internalize -o whole.bc
-  COMMAND ${HEDDLE_LLVM_OPT} whole.bc -o runtime.bc -passes=forceattrs
-          -force-remove-attribute=memory)
+  COMMAND ${HEDDLE_LLVM_LINK} optimized.bc invoke-optimized.bc --internalize -o runtime.bc)
 
 # Each part of the C and C++ libraries is a member of its own, which only its users pay to link.
+# The program's link optimizes it: see the note on function-attrs in gpu.cfg.in.
 compile_to_bitcode(library_parts library/*.c -Xclang -disable-llvm-passes)
 if(HEDDLE_GPU_LIBM)
   compile_to_bitcode(libm_parts libm/*.c -Xclang -mlink-builtin-bitcode

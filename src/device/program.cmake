@@ -41,15 +41,17 @@ function(heddle_gpu_program name)
     if(TARGET ${item})
       get_target_property(library ${item} HEDDLE_GPU_FILE)
       list(APPEND link ${library})
-      list(APPEND libraries ${item} ${library})
+      list(APPEND libraries ${item} ${library}.linked)
     else()
       list(APPEND link ${item})
     endif()
   endforeach()
-  add_custom_command(OUTPUT ${output} VERBATIM
+  # The stamp is for Ninja, to which a target and a file of the same name are one thing.
+  add_custom_command(OUTPUT ${output}.linked VERBATIM
     DEPENDS ${objects} ${libraries} ${HEDDLE_LIB_DIR}/nvptx64/libompdevice.a
-    COMMAND ${linker} ${options} ${objects} ${link} -o ${output})
-  add_custom_target(${name} DEPENDS ${output})
+    COMMAND ${linker} ${options} ${objects} ${link} -o ${output}
+    COMMAND ${CMAKE_COMMAND} -E touch ${output}.linked)
+  add_custom_target(${name} DEPENDS ${output}.linked)
   set_target_properties(${name} PROPERTIES HEDDLE_GPU_FILE ${output})
   add_dependencies(${name} ompdevice omptarget runtime ${arg_OBJECTS})
 endfunction()

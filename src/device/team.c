@@ -8,9 +8,11 @@ WEAK const uint32_t __omp_rtl_assume_threads_oversubscription = 0;
 WEAK const uint32_t __omp_rtl_debug_kind = 0;
 
 // Weak, so that the compiler does not trust the initial value.
-WEAK __attribute__((
-    used, visibility("protected"))) struct device_environment heddle_device_environment = {
-    .version = DEVICE_ENVIRONMENT_VERSION};
+#define FOUND_BY_HOST __attribute__((used, visibility("protected")))
+WEAK FOUND_BY_HOST struct device_environment heddle_device_environment = {
+    .version = DEVICE_ENVIRONMENT_VERSION,
+    .assumes_enough_teams = &__omp_rtl_assume_teams_oversubscription,
+};
 
 SHARED bool is_spmd, is_converted, may_nest;
 SHARED uint32_t reduction_record_size;

@@ -62,7 +62,8 @@ static unsigned choose_teams(const struct device *device, const struct kernel *k
     if (trip_count > 0) {
         teams = environment->mode == KERNEL_SPMD ? divide_up(trip_count, threads) : trip_count;
         bool reduces = environment->reduction_record_size > 0;
-        teams = min_u64(teams, (uint64_t)wave * (reduces ? MAX_REDUCING_WAVES : MAX_WAVES));
+        if (reduces || !kernel->assumes_enough_teams)
+            teams = min_u64(teams, (uint64_t)wave * (reduces ? MAX_REDUCING_WAVES : MAX_WAVES));
     }
     if (environment->reduction_record_size > 0)
         teams = min_u64(teams, divide_up(MAX_REDUCTION_SIZE, environment->reduction_record_size));

@@ -19,6 +19,7 @@ struct module {
     gpu_module handle; // NULL if the program was refused.
     struct refusal refusal;
     bool constructed;
+    uint32_t assumes_enough_teams; // The program's promise: see launch.h.
     VECTOR(struct mapping *) variables;
     VECTOR(struct kernel *) kernels;
 };
@@ -99,7 +100,7 @@ static bool load_code(struct module *module) {
     return loaded;
 }
 
-static void write_environment(const struct module *module) {
+static void write_environment(struct module *module) {
     const struct device *device = module->device;
     size_t size;
     char *variable = find_variable(module, DEVICE_ENVIRONMENT_SYMBOL, &size);
@@ -109,6 +110,8 @@ static void write_environment(const struct module *module) {
     if (size != sizeof environment || environment.version != DEVICE_ENVIRONMENT_VERSION)
         fatal("%s was built with another version of Heddle's device runtime; build it again",
               module->program->file);
+    copy_now(module, FROM_DEVICE, &module->assumes_enough_teams,
+             (char *)environment.assumes_enough_teams, sizeof module->assumes_enough_teams);
     environment = (struct device_environment){
         .version = DEVICE_ENVIRONMENT_VERSION,
         .device_number = device->number,
@@ -240,6 +243,7 @@ static struct kernel *add_kernel(struct module *module, const struct offload_ent
     char *environment = find_variable(module, name, NULL);
     free(name);
     kernel->is_bare = !environment;
+    kernel->assumes_enough_teams = module->assumes_enough_teams;
     if (environment)
         copy_now(module, FROM_DEVICE, &kernel->environment, environment,
                  sizeof kernel->environment);

@@ -10,6 +10,7 @@ struct kernel {
     const char *name;
     struct gpu_kernel code;
     bool is_bare; // `ompx_bare`: it has no environment, and its grid is the program's to choose.
+    bool assumes_enough_teams; // Each team runs one chunk of the loop at most.
     struct kernel_environment environment;
     // The last block size asked about, in the upper half, and how many such blocks the GPU holds.
     // Any launch may replace it.

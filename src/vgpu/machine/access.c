@@ -110,11 +110,19 @@ static void explain_global(const struct launch *launch, uint64_t address, unsign
     memory_drop(found);
 }
 
+// LLVM reads the last three words of a shared variable as a vector of four, and ignores the fourth.
+static unsigned used_bytes(const struct thread *thread, uint64_t address, unsigned size,
+                           enum direction direction) {
+    bool is_static = address - thread->windows[SPACE_SHARED] < DYNAMIC_SHARED_OFFSET;
+    return direction == READ && size == 16 && is_static ? 12 : size;
+}
+
 static unsigned char *in_any_space(struct thread *thread, unsigned site, uint64_t address,
                                    unsigned size, enum direction direction) {
     switch (space_of(address)) {
     case SPACE_LOCAL: return in_own_stack(thread, address, size);
-    case SPACE_SHARED: return in_own_shared(thread, address, size);
+    case SPACE_SHARED:
+        return in_own_shared(thread, address, used_bytes(thread, address, size, direction));
     default: return in_global(thread->launch, site, address, size, direction);
     }
 }
