@@ -36,9 +36,11 @@ file(GLOB small_sources CONFIGURE_DEPENDS
      src/abi/omp/allocators.c src/abi/omp/de*.c src/abi/omp/interop.c)
 set_source_files_properties(${small_sources} PROPERTIES
                             COMPILE_OPTIONS "-Os;-fno-lto;-fno-asynchronous-unwind-tables")
-# These are small too, but the program's code runs above them.
+# These are small too, but the program's code runs above them. What they import is bound on first
+# use, so that a program without a tool does not pay for it as it loads.
 file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools/check/*.c)
-set_source_files_properties(${calling_sources} src/abi/gomp/target.c PROPERTIES COMPILE_OPTIONS -Os)
+set_source_files_properties(${calling_sources} src/abi/gomp/target.c PROPERTIES
+                            COMPILE_OPTIONS "-Os;-fplt")
 
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)

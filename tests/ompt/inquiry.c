@@ -175,6 +175,11 @@ static void take_sample(int signal_number) {
     count_up(&samples);
 }
 
+static void sample_on_signal(void) {
+    struct sigaction action = {.sa_handler = take_sample, .sa_flags = SA_RESTART};
+    CHECK_EQ(sigaction(SIGUSR1, &action, NULL), 0);
+}
+
 static void await_state(pthread_t thread, int state) {
     do {
         int before = count_of(&samples);
@@ -185,7 +190,7 @@ static void await_state(pthread_t thread, int state) {
 
 TEST(a_signal_handler_sees_what_a_thread_waits_for) {
     trace_reset();
-    signal(SIGUSR1, take_sample);
+    sample_on_signal();
     pthread_t worker;
     omp_lock_t lock;
     omp_init_lock(&lock);
@@ -221,7 +226,7 @@ static void recurse(int depth) {
 PROCESS_TEST(inquiries_hold_at_any_instruction, "OMP_MAX_ACTIVE_LEVELS=2") {
     enum { SAMPLES = 2000 };
     trace_reset();
-    signal(SIGUSR1, take_sample);
+    sample_on_signal();
     struct sigevent how = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGUSR1};
     timer_t timer;
     CHECK_EQ(timer_create(CLOCK_MONOTONIC, &how, &timer), 0);

@@ -8,6 +8,7 @@
 #include "os/threads.h"
 #include "tools/ompt/events.h"
 #include "tools/ompt/inquiry.h"
+#include "tools/ompt/sanitizer.h"
 #include "tools/ompt/search.h"
 
 // From its initialization until one thread takes it, to finalize it.
@@ -24,6 +25,7 @@ void ompt_attach(void) {
     store_release(&active_tool, tool);
     // Registered now, it runs before the tool's static objects are destroyed.
     if (atexit(ompt_finish) != 0) fatal("out of memory for an exit handler");
+    sanitizer_find();
     os_never_block_signals(); // A tool may sample idle workers with any signal.
     hooks_listen(ompt_listen);
 }

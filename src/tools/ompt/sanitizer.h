@@ -4,31 +4,15 @@
 
 #include "base/compiler.h"
 
-void __tsan_acquire(const void *address) __attribute__((weak, visibility("default")));
-void __tsan_release(const void *address) __attribute__((weak, visibility("default")));
-void AnnotateBenignRaceSized(const char *file, int line, const void *address, size_t size,
-                             const char *description) __attribute__((weak, visibility("default")));
+// Before any of the others.
+void sanitizer_find(void);
+
+void sanitizer_acquire(const void *address);
+void sanitizer_release(const void *address);
 
 // It cannot be made to forget the last use of a block, so it is told to ignore the memory.
-static inline void sanitizer_ignore(const void *address, size_t size) {
-    if (AnnotateBenignRaceSized) AnnotateBenignRaceSized("heddle", 0, address, size, "tasks");
-}
-
-static inline void sanitizer_acquire(const void *address) {
-    if (__tsan_acquire) __tsan_acquire(address);
-}
-
-static inline void sanitizer_release(const void *address) {
-    if (__tsan_release) __tsan_release(address);
-}
+void sanitizer_ignore(const void *address, size_t size);
 
 // An address that stands for one iteration of a team's loop. Iterations that share one can only
 // hide a race.
-static inline const void *sanitizer_point(const void *team, const uint64_t iteration[],
-                                          unsigned rank) {
-    enum { POINTS = 4093, SPREAD = 61 };
-    static char points[POINTS];
-    uint64_t hash = (uintptr_t)team;
-    for (unsigned i = 0; i < rank; i++) hash = hash * SPREAD + iteration[i];
-    return &points[hash % POINTS];
-}
+const void *sanitizer_point(const void *team, const uint64_t iteration[], unsigned rank);
