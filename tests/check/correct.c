@@ -114,6 +114,34 @@ CASE(opposite_orders_that_cannot_meet) {
     }
 }
 
+// `second` shuts writers out while anybody reads, and `gate` guards the count.
+static void count_reader(int change) {
+    static int readers;
+    omp_set_lock(&gate);
+    if (readers == 0) omp_set_lock(&second);
+    readers += change;
+    if (readers == 0) omp_unset_lock(&second);
+    omp_unset_lock(&gate);
+    take_step();
+}
+
+CASE(readers_and_a_writer) {
+#pragma omp parallel num_threads(2)
+    if (is_primary()) {
+        count_reader(1);
+        await_step(2);
+        count_reader(-1);
+        omp_set_lock(&second);
+        omp_unset_lock(&second);
+    } else {
+        await_step(1);
+        count_reader(1);
+        await_step(3);
+        usleep(LONG_WAIT_US / 4);
+        count_reader(-1);
+    }
+}
+
 CASE(a_million_locks_held_at_once) {
     enum { COUNT = 1000 * 1000 };
     omp_lock_t *locks = malloc(COUNT * sizeof *locks);

@@ -133,6 +133,21 @@ CASE(two_locks_in_a_cycle) { take_two(2, wrong, true); }
 CASE(three_locks_in_a_cycle) { take_two(3, wrong, true); }
 CASE(cycle_that_is_lucky) { take_two(3, wrong, false); }
 
+CASE(cycle_behind_a_guard) {
+    init_locks();
+#pragma omp parallel num_threads(2)
+    {
+        int mine = omp_get_thread_num();
+        omp_set_lock(&locks[2]);
+        omp_set_lock(&locks[mine]);
+        omp_unset_lock(&locks[2]);
+        if (!wrong) omp_unset_lock(&locks[mine]);
+#pragma omp barrier
+        omp_set_lock(&locks[!mine]); // @guarded_set
+        omp_unset_lock(&locks[!mine]);
+    }
+}
+
 CASE(lock_held_at_a_barrier) {
     init_locks();
 #pragma omp parallel num_threads(2)

@@ -56,6 +56,7 @@ REPORTS = {
     "two_locks_in_a_cycle": ("error", "2 threads take locks in a cycle; .* at @second_lock"),
     "three_locks_in_a_cycle": ("error", "3 threads take locks in a cycle; .* at @second_lock"),
     "cycle_that_is_lucky": ("warning", "3 threads .* can deadlock: thread 2 .* at @second_lock"),
+    "cycle_behind_a_guard": ("error", "2 threads take locks in a cycle; .* at @guarded_set"),
     "lock_held_at_a_barrier": ("error", "1 waits at @starved_set .* thread 0 took at @kept_set"),
     "event_never_fulfilled": ("error", "detached task at @detach whose event is never fulfilled"),
     "event_awaited_alone": ("error", "detached task at @detach whose event is never fulfilled"),

@@ -11,6 +11,10 @@ struct hold {
     int32_t thread;
     bool is_event;
     struct site site;
+    // The lock that it was set under and has outlived, or NULL. Whoever holds that one may unset
+    // it: so the first reader of a readers-writer lock shuts writers out, and the last lets them
+    // in.
+    const void *guard;
 };
 
 // Begins with an empty table, at the start and in the child of a fork.

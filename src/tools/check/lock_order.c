@@ -48,13 +48,31 @@ void lock_order_acquired(struct watcher *watcher, const void *lock) {
     if (watcher->recent_count < RECENT_LOCKS) watcher->recent[watcher->recent_count++] = lock;
 }
 
+// Its index among the thread's recent locks, or their count.
+static unsigned position(const struct watcher *watcher, const void *lock) {
+    unsigned i = 0;
+    while (i < watcher->recent_count && watcher->recent[i] != lock) i++;
+    return i;
+}
+
+bool lock_order_holds(const struct watcher *watcher, const void *lock) {
+    return position(watcher, lock) < watcher->recent_count;
+}
+
+static void keep_first(struct watcher *watcher, unsigned count) {
+    while (watcher->recent_count > count) watcher->recent[--watcher->recent_count] = NULL;
+}
+
+// The locks that outlive it may pass to other threads, so they leave this one's list.
 void lock_order_released(struct watcher *watcher, const void *lock) {
-    for (unsigned i = 0; i < watcher->recent_count; i++) {
-        if (watcher->recent[i] != lock) continue;
-        watcher->recent[i] = watcher->recent[--watcher->recent_count];
-        watcher->recent[watcher->recent_count] = NULL;
-        return;
+    unsigned index = position(watcher, lock);
+    struct hold hold;
+    for (unsigned i = index + 1; i < watcher->recent_count; i++) {
+        if (!hold_find(watcher->recent[i], &hold) || hold.thread != watcher->id) continue;
+        hold.guard = lock;
+        hold_add(&hold);
     }
+    keep_first(watcher, index);
 }
 
 static bool holds_lock(const struct pair *pair, const void *lock) {
@@ -100,7 +118,7 @@ static void drop_lost_locks(struct watcher *watcher) {
     struct hold hold;
     for (unsigned i = watcher->recent_count; i-- > 0;)
         if (!hold_find(watcher->recent[i], &hold) || hold.thread != watcher->id)
-            lock_order_released(watcher, watcher->recent[i]);
+            keep_first(watcher, i);
 }
 
 void lock_order_request(struct watcher *watcher, const void *lock) {

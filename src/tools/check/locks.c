@@ -81,10 +81,11 @@ static void request(struct watcher *watcher, struct lock *lock, enum mutex_kind 
                    site, site, &hold.site);
         bool own = holds(watcher, &hold, kind);
         if (is_nested(kind) && (own || lock_holder(lock) == watcher->thread->task->lock_id)) return;
-        misuse(END_PROGRAM,
-               "%T sets a lock at %P that %s set at %P and still holds; it would wait "
-               "for itself",
-               site, site, own ? "it" : "another of its tasks", &hold.site);
+        if (!hold.guard)
+            misuse(END_PROGRAM,
+                   "%T sets a lock at %P that %s set at %P and still holds; it would wait "
+                   "for itself",
+                   site, site, own ? "it" : "another of its tasks", &hold.site);
     }
     lock_order_request(watcher, lock);
     watcher->wanted_kind = kind;
@@ -96,7 +97,7 @@ static void acquired(struct watcher *watcher, const struct lock *lock, enum mute
     store_relaxed(&watcher->wanted, NULL);
     if (is_nested(kind) && nesting(lock) > 1) return;
     uint64_t serial = kind == MUTEX_CRITICAL ? 0 : task_serial(watcher->thread);
-    hold_add(&(struct hold){lock, serial, watcher->id, false, watcher->site});
+    hold_add(&(struct hold){lock, serial, watcher->id, false, watcher->site, NULL});
     lock_order_acquired(watcher, lock);
 }
 
@@ -113,7 +114,7 @@ static void release(struct watcher *watcher, struct lock *lock, enum mutex_kind 
         // A nested lock's count would wrap, and it could never be freed again.
         misuse(is_nested(kind) ? END_PROGRAM : GO_ON, "%T unsets a lock at %P that is not set",
                site, site);
-    } else if (known && !holds(watcher, &hold, kind)) {
+    } else if (known && !holds(watcher, &hold, kind) && !lock_order_holds(watcher, hold.guard)) {
         misuse(GO_ON,
                "%T unsets a lock at %P that another task, on %T, set at %P; only the task "
                "that set a lock may unset it",

@@ -50,8 +50,8 @@ void watchdog_forked(struct watcher *survivor) {
 // The runtime fulfils the events of target tasks itself.
 void event_created(struct watcher *watcher, const struct task *task) {
     if ((task->flags & (TASK_DETACHED | TASK_TARGET)) != TASK_DETACHED) return;
-    hold_add(
-        &(struct hold){task, add_relaxed(&events_created, 1), watcher->id, true, watcher->site});
+    hold_add(&(struct hold){task, add_relaxed(&events_created, 1), watcher->id, true, watcher->site,
+                            NULL});
     add_seq_cst(&events_pending, 1);
     watchdog_wake();
 }
@@ -72,14 +72,16 @@ __attribute__((destructor)) static void report_event_at_exit(void) {
     report_event(GO_ON, "was never fulfilled before the program ended");
 }
 
-// The thread whose lock a still thread waits for, or NULL.
-static struct watcher *awaited(const struct watcher *watcher) {
+// The thread whose lock a still thread waits for, or NULL. While any thread can run, a lock with a
+// guard has no certain holder.
+static struct watcher *awaited(const struct watcher *watcher, bool standstill) {
     const struct lock *lock = load_acquire(&watcher->wanted);
     struct hold hold;
-    if (!watcher->still || !lock || !hold_find(lock, &hold)) return NULL;
+    if (!watcher->still || !lock || !hold_find(lock, &hold) || (hold.guard && !standstill))
+        return NULL;
     struct watcher *holder = watchers;
     while (holder && holder->id != hold.thread) holder = holder->next;
-    return holder == watcher ? NULL : holder;
+    return holder;
 }
 
 static bool has_moved(const struct watcher *watcher) {
@@ -87,14 +89,14 @@ static bool has_moved(const struct watcher *watcher) {
 }
 
 // A thread that has had no event since the tick began has released nothing in the meantime.
-static void find_cycle(const struct watcher *first, unsigned thread_count) {
-    const struct watcher *second = awaited(first), *at = second;
+static void find_cycle(const struct watcher *first, unsigned thread_count, bool standstill) {
+    const struct watcher *second = awaited(first, standstill), *at = second;
     uint64_t length = 1;
     for (; at && at != first && length < thread_count; length++) {
-        const struct watcher *next = awaited(at);
+        const struct watcher *next = awaited(at, standstill);
         at = has_moved(at) ? NULL : next;
     }
-    if (at != first || has_moved(first)) return;
+    if (at != first || second == first || has_moved(first)) return;
     misuse(END_PROGRAM,
            "deadlock: %u threads take locks in a cycle; %T waits at %P for %s held by %T, which "
            "waits at %P; take them in one order everywhere",
@@ -129,7 +131,7 @@ static bool has_other_threads(unsigned thread_count) {
 static void report_lock_wait(const struct watcher *watcher) {
     const struct site *site = &watcher->site;
     const char *noun = lock_noun(watcher->wanted_kind);
-    const struct watcher *holder = awaited(watcher);
+    const struct watcher *holder = awaited(watcher, true);
     struct hold hold;
     if (!hold_find(load_relaxed(&watcher->wanted), &hold))
         misuse(END_PROGRAM,
@@ -142,7 +144,7 @@ static void report_lock_wait(const struct watcher *watcher) {
                "has ended",
                site, site, noun, &hold.site);
     // The report is for the end of a chain of waits.
-    if (load_relaxed(&holder->wanted)) return;
+    if (holder != watcher && load_relaxed(&holder->wanted)) return;
     misuse(END_PROGRAM,
            "deadlock: %T waits at %P for %s that %T took at %P and still holds while "
            "it waits at %P",
@@ -159,8 +161,10 @@ static void report_standstill(unsigned thread_count, unsigned ticks) {
             report_event(GO_ON, "is still not fulfilled; all OpenMP threads have waited for 10 s");
         return;
     }
-    for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next)
+    for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next) {
+        find_cycle(watcher, thread_count, true);
         if (load_relaxed(&watcher->wanted)) report_lock_wait(watcher);
+    }
     report_event(END_PROGRAM, "is never fulfilled: every thread is waiting, so none can call "
                               "omp_fulfill_event");
 }
@@ -180,7 +184,7 @@ static bool inspect(unsigned *stuck_ticks) {
     if (!needed || !count) return false;
     if (still) wait_hurry(); // A thread that spins cannot be told from one that works.
     for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next) {
-        find_cycle(watcher, count);
+        find_cycle(watcher, count, false);
         runnable = runnable || (blocked && is_runnable(watcher->system_id));
     }
     if (!blocked) *stuck_ticks = 0;

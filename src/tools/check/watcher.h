@@ -23,7 +23,7 @@ struct watcher {
     struct frame *frames;
     unsigned frame_count, frame_capacity;
     struct site work_site;            // Of the loop or sections that it began last.
-    const void *recent[RECENT_LOCKS]; // The first locks that it holds; then NULL.
+    const void *recent[RECENT_LOCKS]; // Locks that it holds, oldest first; then NULL.
     unsigned recent_count;
     unsigned cycle_length; // Of the cycle that its request for a lock closes, or 0.
     struct site cycle_partner;
@@ -65,6 +65,7 @@ const char *lock_noun(enum mutex_kind kind);
 void lock_order_request(struct watcher *watcher, const void *lock);
 void lock_order_acquired(struct watcher *watcher, const void *lock);
 void lock_order_released(struct watcher *watcher, const void *lock);
+bool lock_order_holds(const struct watcher *watcher, const void *lock);
 void lock_order_forget(struct team *team);
 struct lock_order *lock_order_create(void);
 
