@@ -39,8 +39,8 @@ set_source_files_properties(${small_sources} PROPERTIES
 # These are small too, but the program's code runs above them. What they import is bound on first
 # use, so that a program without a tool does not pay for it as it loads.
 file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools/check/*.c)
-set_source_files_properties(${calling_sources} src/abi/gomp/target.c PROPERTIES
-                            COMPILE_OPTIONS "-Os;-fplt")
+set_source_files_properties(${calling_sources} src/abi/gomp/target.c src/abi/gomp/interop.c
+                            PROPERTIES COMPILE_OPTIONS "-Os;-fplt")
 
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)

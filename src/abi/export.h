@@ -30,10 +30,7 @@
     static result entry_##name(__VA_ARGS__)
 
 // An entry point that only Heddle's own libraries call.
-#define PRIVATE_ENTRY(result, name, ...)                                                           \
-    static result entry_##name(__VA_ARGS__);                                                       \
-    EXPORT_AS(entry_##name, #name "@@VERSION");                                                    \
-    static result entry_##name(__VA_ARGS__)
+#define PRIVATE_ENTRY LLVM_ENTRY
 
 // Where the program called the entry point; the core passes it on to tools.
 #define CALLER __builtin_return_address(0)

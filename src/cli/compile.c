@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "cli/launch.h"
 #include "cli/program.h"
-#include "cli/tree.h"
+#include "cli/installed.h"
 
 struct language {
     const char *variables[2]; // The first of these that is set names the compiler.
@@ -84,7 +84,7 @@ static bool links(const struct words *arguments) {
 // These come before the user's flags, whose folders may hold another runtime. With the two stubs
 // loaded, libraries that were built elsewhere run on Heddle too.
 static void add_link_flags(struct words *command) {
-    const char *folder = tree_require("lib/heddle", "Heddle is not fully installed");
+    const char *folder = installed_require("lib/heddle", "Heddle is not fully installed");
     ADD(command, format_text("-L%s", folder), "-Xlinker", "-rpath", "-Xlinker", folder);
     ADD(command, "-Wl,--push-state,--no-as-needed", "-lomp-heddle", "-l:libgomp.so.1",
         "-l:libomp.so.5", "-Wl,--pop-state");
@@ -120,7 +120,7 @@ static void build_for_host(struct words *command, const struct language *languag
                            const struct words *arguments) {
     add_host_compiler(command, language);
     add(command, "-fopenmp");
-    if (!language->is_fortran) ADD(command, "-isystem", tree_path("include/heddle"));
+    if (!language->is_fortran) ADD(command, "-isystem", installed_path("include/heddle"));
     if (links(arguments)) add_link_flags(command);
 }
 
@@ -128,7 +128,7 @@ static void build_for_gpu(struct words *command, const struct language *language
                           const struct words *arguments) {
     if (language->is_fortran) usage_error("--gpu works for C and C++, not for Fortran");
     const char *configuration =
-        tree_require("lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
+        installed_require("lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
                                            "clang-22, clang-tools-22, lld-22 and llvm-22");
     if (!command->count) add(command, language->gpu_compiler);
     add(command, format_text("--config=%s", configuration));

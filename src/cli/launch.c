@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/loader/strings.h"
 #include "cli/program.h"
-#include "cli/tree.h"
+#include "cli/installed.h"
 
 enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127 };
 
@@ -71,7 +71,7 @@ static void keep_sanitizers_from_guessing(void) {
 }
 
 _Noreturn void launch_on_heddle(char **argv) {
-    char *module = tree_require("lib/heddle/" AUDIT_MODULE, "Heddle is not fully installed");
+    char *module = installed_require("lib/heddle/" AUDIT_MODULE, "Heddle is not fully installed");
     if (strlen(module) >= AUDIT_PATH_LIMIT)
         fatal("the loader takes no path as long as '%s': move Heddle to a shorter one", module);
     bool nested = add_audit_module(module);

@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/launch.h"
-#include "cli/tree.h"
+#include "cli/installed.h"
 
 enum { OPTION_CHECK = 256, OPTION_VIRTUAL_GPU, OPTION_SEED, OPTION_DEVICES, OPTION_STEP_LIMIT };
 
@@ -23,21 +23,20 @@ static const struct option options[] = {
 static const struct gpu_option {
     const char *name;
     const char *variable;
-    uint64_t least, most;
+    uint64_t most;
 } gpu_options[] = {
-    {"--seed", "HEDDLE_VGPU_SEED", 0, UINT64_MAX},
-    {"--devices", "HEDDLE_VGPU_DEVICES", 0, 16},
-    {"--step-limit", "HEDDLE_VGPU_STEP_LIMIT", 0, UINT64_MAX},
+    {"--seed", "HEDDLE_VGPU_SEED", UINT64_MAX},
+    {"--devices", "HEDDLE_VGPU_DEVICES", 16},
+    {"--step-limit", "HEDDLE_VGPU_STEP_LIMIT", UINT64_MAX},
 };
 
 static void set_gpu_option(const struct gpu_option *option, const char *text) {
     char *end;
     errno = 0;
     uint64_t number = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)text[0]) || *end || errno || number < option->least ||
-        number > option->most)
-        usage_error("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                    option->name, option->least, option->most, text);
+    if (!isdigit((unsigned char)text[0]) || *end || errno || number > option->most)
+        usage_error("%s takes a whole number from 0 to %" PRIu64 ", not '%s'",
+                    option->name, option->most, text);
     set_variable(option->variable, text);
 }
 
@@ -58,7 +57,7 @@ static int run_main(int argc, char **argv) {
     if (optind == argc) usage_error("no program to run");
     if (virtual_gpu)
         prepend_to_variable("LD_LIBRARY_PATH",
-                            tree_require("lib/heddle/vgpu", "the virtual GPU is not installed"));
+                            installed_require("lib/heddle/vgpu", "the virtual GPU is not installed"));
     launch_on_heddle(argv + optind);
 }
 

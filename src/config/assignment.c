@@ -115,8 +115,8 @@ static bool has_effect(const struct assignment *assignment) {
 static const char *read_value(const struct assignment *assignment, struct settings *into) {
     struct scanner scanner = {assignment->value};
     const struct setting *setting = assignment->setting;
-    return setting->type->read(setting, &scanner, into) && scan_at_end(&scanner) ? NULL
-                                                                                 : scanner.at;
+    bool is_good = setting->type->read(setting, &scanner, into) && scan_at_end(&scanner);
+    return is_good ? NULL : scanner.at;
 }
 
 static void check(struct assignment *assignment) {

@@ -14,6 +14,9 @@ struct keyword {
     int value;
 };
 
+// The spellings of true (1) and false (0).
+extern const struct keyword truths[];
+
 // The next character, which is not taken; '\0' at the end.
 char scan_peek(struct scanner *scanner);
 bool scan_at_end(struct scanner *scanner);

@@ -1,16 +1,11 @@
-// The table of every setting. Parsing, the reports, `heddle env` and the reference page come from
-// it.
+// The table of every setting, from which come parsing, the reports, `heddle env` and its page.
 #pragma once
 
 #include "config/scanner.h"
 #include "config/settings.h"
+#include "config/text.h"
 
 struct setting;
-
-// Room for a value or a phrase that has to be put together.
-struct phrase {
-    char text[256];
-};
 
 // A kind of value.
 struct value_type {

@@ -3,6 +3,11 @@
 
 #include "base/compiler.h"
 
+// Room for a value or a phrase that has to be put together.
+struct phrase {
+    char text[256];
+};
+
 static inline char text_lower(char c) { return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c; }
 static inline char text_upper(char c) { return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c; }
 
@@ -12,8 +17,7 @@ size_t text_space_length(const char *text);
 // Removes, in place, the white space and the pair of quotes that an env file leaves around a value.
 void text_trim(char *text);
 
-// The start of `text`, fit for one line of a terminal: other bytes than printable ASCII are
-// escaped.
+// The start of `text`, fit for one line of a terminal: all but printable ASCII is escaped.
 struct excerpt {
     char text[80];
 };

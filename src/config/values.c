@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "os/clock.h"
 #include "os/cpus.h"
 
 #define FIELD_OF(type, values, setting) (*(type *)((char *)(values) + (setting)->offset))
@@ -40,11 +41,6 @@ const char *setting_accepts(const struct setting *setting, struct phrase *room) 
 }
 
 // Switches, keywords, integers and text.
-
-static const struct keyword truths[] = {
-    {"true", 1},   {"false", 0},   {"1", 1},       {"0", 0},        {"on", 1},
-    {"off", 0},    {"yes", 1},     {"no", 0},      {"t", 1},        {"f", 0},
-    {".true.", 1}, {".false.", 0}, {"enabled", 1}, {"disabled", 0}, {NULL, 0}};
 
 READER(read_switch) {
     int on;
@@ -104,13 +100,6 @@ SHOWER(show_text) {
 const struct value_type switch_value = {read_switch, show_switch, "true or false"};
 const struct value_type keyword_value = {read_keyword, show_keyword, NULL};
 const struct value_type integer_value = {read_integer, show_integer, NULL};
-
-READER(read_default_device) {
-    into->default_device_given = true;
-    return read_integer(setting, scanner, into);
-}
-
-const struct value_type default_device_value = {read_default_device, show_integer, NULL};
 const struct value_type text_value = {read_text, show_text, "any text"};
 
 // Teams. A list with a value for an inner level turns nesting on.
@@ -188,7 +177,7 @@ const struct value_type stack_value = {read_stack, show_size,
 
 // Waiting.
 
-enum { NS_PER_SPIN = 10, NS_PER_US = 1000, NS_PER_MS = 1000 * 1000, NS_PER_S = 1000 * 1000 * 1000 };
+enum { NS_PER_SPIN = 10 };
 
 READER(read_library) {
     if (!read_keyword(setting, scanner, into)) return false;
@@ -236,13 +225,13 @@ SHOWER(show_spin_count) { return show_spin_time(from->spin_ns, NS_PER_SPIN, "", 
 
 READER(read_block_time) {
     static const struct keyword units[] = {
-        {"us", NS_PER_US}, {"ms", NS_PER_MS}, {"s", NS_PER_S}, {NULL, 0}};
-    return scan_spin_time(scanner, units, NS_PER_MS, 1, &into->spin_ns);
+        {"us", MICROSECOND}, {"ms", MILLISECOND}, {"s", SECOND}, {NULL, 0}};
+    return scan_spin_time(scanner, units, MILLISECOND, 1, &into->spin_ns);
 }
 
 SHOWER(show_block_time) {
-    return from->spin_ns % NS_PER_MS ? show_spin_time(from->spin_ns, NS_PER_US, "us", room)
-                                     : show_spin_time(from->spin_ns, NS_PER_MS, "ms", room);
+    return from->spin_ns % MILLISECOND ? show_spin_time(from->spin_ns, MICROSECOND, "us", room)
+                                     : show_spin_time(from->spin_ns, MILLISECOND, "ms", room);
 }
 
 // One tree carries both the gather and the release, so the release's pattern is only checked.
@@ -360,3 +349,12 @@ const struct value_type schedule_value = {
     read_schedule, show_schedule,
     "[monotonic: or nonmonotonic:]KIND[,CHUNK], where KIND is static, dynamic, guided or auto and "
     "CHUNK is an integer up to 2147483647"};
+
+// Devices.
+
+READER(read_default_device) {
+    into->default_device_given = true;
+    return read_integer(setting, scanner, into);
+}
+
+const struct value_type default_device_value = {read_default_device, show_integer, NULL};

@@ -1,9 +1,9 @@
 // The format of OMP_AFFINITY_FORMAT, omp_display_affinity and omp_capture_affinity.
 #pragma once
 
-#include "base/compiler.h"
-
 #include <stdio.h>
+
+#include "base/compiler.h"
 
 enum { MAX_FIELD_WIDTH = 4096 };
 

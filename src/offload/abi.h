@@ -71,8 +71,7 @@ struct strided_dimension {
 typedef void mapper_function(void *handle, void *base, void *begin, int64_t size, int64_t type,
                              const char *name);
 
-// A construct's list items. `names` and `mappers` may be NULL; a name is
-// ";text;file;line;column;;".
+// A construct's list items. `names` and `mappers` may be NULL; a name is ";text;file;line;col;;".
 struct clauses {
     void **bases;
     void **begins;

@@ -48,8 +48,7 @@ struct device *device_at(int number);
 // As device_at, but starts the device, and loads what has been registered since the last call.
 struct device *device_ready(int number);
 
-// The ready device for a construct's `device` clause, or NULL if the construct is to run on the
-// host.
+// The ready device for a construct's `device` clause, or NULL if it is to run on the host.
 struct device *device_select(int64_t number, const struct origin *origin);
 
 // Once the process exits, nothing is deferred and no image is unloaded.

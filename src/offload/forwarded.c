@@ -1,6 +1,5 @@
-// The routines that LLVM keeps in its offload library, and Heddle in the core. A program that was
-// linked to LLVM's asks for them at this library's version, and the loader resolves each to the
-// core's.
+// The routines that LLVM keeps in its offload library, and Heddle in the core. A program linked to
+// LLVM's asks for them at this library's version, and the loader resolves each to the core's.
 #include "offload/abi.h"
 
 #define FORWARDED_ROUTINES(X)                                                                      \

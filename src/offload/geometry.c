@@ -1,5 +1,7 @@
 #include "offload/geometry.h"
 
+#include "base/cpu.h"
+
 enum {
     USUAL_THREADS = 128,
     // A wave is as many teams as the GPU holds at once. Starting a team costs more than a further
@@ -9,10 +11,6 @@ enum {
     MAX_REDUCING_WAVES = 1,
     MAX_REDUCTION_SIZE = 64 << 20,
 };
-
-static uint64_t divide_up(uint64_t dividend, uint64_t divisor) {
-    return dividend / divisor + (dividend % divisor != 0);
-}
 
 // A limit of zero or less is none.
 static uint64_t limited(uint64_t value, int64_t limit) {

@@ -14,8 +14,8 @@ static struct size_class class_of(size_t size) {
     size_t last = max_u64(size, SMALLEST_BLOCK) - 1;
     int step_shift = 63 - __builtin_clzll(last) - STEP_BITS;
     size_t steps = last >> step_shift;
-    return (struct size_class){((size_t)step_shift << STEP_BITS) + steps, (steps + 1)
-                                                                              << step_shift};
+    size_t index = ((size_t)step_shift << STEP_BITS) + steps;
+    return (struct size_class){index, (steps + 1) << step_shift};
 }
 
 static bool is_pooled(const struct pool *pool, size_t size) {

@@ -69,6 +69,26 @@ static bool is_only_member(const struct item *item, const item_list *items) {
            (item + 1 == items->at + items->count || !(item[1].type & ITEM_MEMBER));
 }
 
+// The contiguous inner dimensions make one row, and the next dimension counts the rows.
+static void cut_into_planes(struct section *section, size_t rank, size_t element) {
+    const struct strided_dimension *dimensions = section->dimensions;
+    struct plane plane = {section->start, element, 1, 0};
+    for (; rank > 0; rank--) {
+        const struct strided_dimension *inner = &dimensions[rank - 1];
+        if (inner->stride != plane.size && inner->count != 1) break;
+        plane.size *= inner->count;
+    }
+    if (rank > 0) {
+        rank--;
+        plane.rows = dimensions[rank].count;
+        plane.pitch = dimensions[rank].stride;
+    }
+    section->first_plane = plane;
+    section->outer_rank = rank;
+    section->planes = 1;
+    for (size_t i = 0; i < rank; i++) section->planes *= dimensions[i].count;
+}
+
 const char *section_decode(struct section *section, const struct item *item, const item_list *items,
                            const struct table *table) {
     const struct strided_dimension *dimensions = (const void *)item->begin;
@@ -84,21 +104,7 @@ const char *section_decode(struct section *section, const struct item *item, con
     else
         return "clang does not say where it lies in its structure; give it a directive of its own";
     section->extent = extent_of(dimensions, rank, element);
-
-    struct plane plane = {section->start, element, 1, 0};
-    for (;
-         rank > 0 && (dimensions[rank - 1].stride == plane.size || dimensions[rank - 1].count == 1);
-         rank--)
-        plane.size *= dimensions[rank - 1].count;
-    if (rank > 0) {
-        rank--;
-        plane.rows = dimensions[rank].count;
-        plane.pitch = dimensions[rank].stride;
-    }
-    section->first_plane = plane;
-    section->outer_rank = rank;
-    section->planes = 1;
-    for (size_t i = 0; i < rank; i++) section->planes *= dimensions[i].count;
+    cut_into_planes(section, rank, element);
     return NULL;
 }
 

@@ -11,8 +11,7 @@ enum mapping_kind {
 
 enum mapping_state {
     MAPPING_PRESENT,
-    MAPPING_LEAVING, // Its count is zero, and it is being copied back. It may not be mapped again
-                     // yet.
+    MAPPING_LEAVING, // Its count is zero, but it may not be mapped again until it is copied back.
     MAPPING_REMOVED,
 };
 

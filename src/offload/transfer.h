@@ -4,8 +4,7 @@
 #include "offload/operation.h"
 
 // Plans a copy of the part of the storage that lies in the mapping, which the operation is
-// visiting. The caller holds the device's lock, and calls transfers_note_attachments before letting
-// it go.
+// visiting. The caller holds the device's lock until it has called transfers_note_attachments.
 void transfer_plan(struct operation *operation, enum direction direction, struct mapping *mapping,
                    char *host, size_t size, const char *name);
 void transfers_note_attachments(struct operation *operation);

@@ -36,8 +36,7 @@ unsigned cpus_allowed(void) {
 // The search for the process's cgroup. It is too large for the stack of an application's thread.
 struct cgroup {
     const char *root; // Of the file system.
-    const char
-        *controllers;    // Version 1's name for the hierarchy, as "cpu,cpuacct"; "" in version 2.
+    const char *controllers; // The hierarchy's name, as "cpu,cpuacct"; "" in version 2.
     const char *path;    // In the hierarchy; "" for its top.
     size_t mount_length; // The part of `folder` that is the mount point.
     char folder[PATH_MAX];

@@ -1,11 +1,11 @@
-// Where the pages of a partitioned allocation go.
+#include "topo/numa.h"
+
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/atomic.h"
 #include "topo/layout.h"
-#include "topo/places.h"
 
 // The allowed nodes that are next to the process's CPUs, which leaves out those of devices and
 // memory expanders. With one allowed node there is no choice, and the topology is not loaded.

@@ -22,8 +22,7 @@ struct placement {
 #define UNPLACED ((struct placement){.place = -1})
 
 // Places a team of `size` whose primary thread is at `*primary` (UNPLACED for an initial thread
-// that has not been bound). Returns false, and leaves `team` alone, when threads are not to be
-// bound.
+// not yet bound). Returns false, and leaves `team` alone, when threads are not to be bound.
 bool placement_assign(const struct placement *primary, enum bind_policy policy, unsigned size,
                       struct placement team[]);
 

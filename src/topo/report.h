@@ -1,11 +1,8 @@
 // The machine and the places in words, for KMP_AFFINITY=verbose and `heddle topo`.
 #pragma once
 
+#include "config/text.h"
 #include "topo/layout.h"
-
-struct phrase {
-    char text[160];
-};
 
 // "2 packages, 2 NUMA nodes, 4 last-level caches, 16 cores, 32 CPUs"
 struct phrase report_counts(const struct machine *machine);

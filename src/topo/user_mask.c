@@ -1,10 +1,10 @@
-// The masks with which a program binds its own threads.
+#include "topo/user_mask.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "topo/layout.h"
-#include "topo/places.h"
 
 // What the program may bind to, as it was before the program bound anything. Written once.
 static const struct cpu_mask *available;

@@ -12,6 +12,7 @@
 
 #include "check.h"
 #include "os/affinity.h"
+#include "topo/numa.h"
 #include "topo/places.h"
 
 enum { LARGE_KERNEL_CPUS = 4096 };

@@ -18,10 +18,10 @@ TEST(a_report_names_kernel_team_thread_and_source_lines) {
     CHECK_BAD_ADDRESS(
         "heddle: error: virtual GPU: invalid write of 4 bytes at 0x8: a null pointer\n"
         "  in kernel k, team 2, thread 37\n"
-        "    at /work/inner.h:7 in inner\n"
-        "    called from /work/outer.c:21 in k\n",
+        "    at /src/inner.h:7 in inner\n"
+        "    called from /src/outer.c:21 in k\n",
         .declarations =
-            ".file 1 \"/work/outer.c\"\n.file 2 \"/work/inner.h\", 0, 0\n"
+            ".file 1 \"/src/outer.c\"\n.file 2 \"/src/inner.h\", 0, 0\n"
             ".func inner() { .reg .b64 %a;\n.loc 2 7 3\nmov.b64 %a, 0; st.b32 [%a+8], 1; ret; }",
         .body = ".loc 1 20 1\nsetp.eq.u32 %p1, %r0, 165;\n.loc 1 21 5\n@%p1 call inner;",
         .teams = 3, .threads = 64);

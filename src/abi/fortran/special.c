@@ -1,11 +1,11 @@
 // The Fortran bindings that pass strings or return wide integers. A string has no NUL: its length
 // follows the other arguments, and spaces fill it.
+#include <stdlib.h>
+
 #include "abi/fortran/integers.h"
 #include "abi/omp/routine.h"
 #include "base/message.h"
 #include "core/affinity_format.h"
-
-#include <stdlib.h>
 
 DECLARE_ROUTINE(omp_get_schedule);
 DECLARE_ROUTINE(omp_get_place_num_procs);

@@ -39,15 +39,19 @@ void gomp_decode_dependences(struct dependence_list *list, void **depend) {
     size_t plain = is_long ? exclusive + (uintptr_t)depend[4] : count;
     void **addresses = depend + (is_long ? 5 : 2);
     for (size_t i = 0; i < count; i++) {
-        list->items[i] = i < outs ? written(addresses[i])
-                         : i < plain
-                             ? (struct dependence){addresses[i],
-                                                   i < exclusive ? DEPEND_MUTEXINOUTSET : DEPEND_IN}
-                             : from_object(addresses[i]);
+        if (i < outs)
+            list->items[i] = written(addresses[i]);
+        else if (i < exclusive)
+            list->items[i] = (struct dependence){addresses[i], DEPEND_MUTEXINOUTSET};
+        else if (i < plain)
+            list->items[i] = (struct dependence){addresses[i], DEPEND_IN};
+        else
+            list->items[i] = from_object(addresses[i]);
     }
 }
 
-static void await_dependences(void **depend, bool nowait, const void *caller) {
+void gomp_await_dependences(void **depend, bool nowait, const void *caller) {
+    if (!depend) return;
     struct dependence_list list;
     gomp_decode_dependences(&list, depend);
     taskwait_for(thread_current(), &list, nowait, caller);
@@ -55,9 +59,9 @@ static void await_dependences(void **depend, bool nowait, const void *caller) {
 }
 
 GNU_ENTRY("GOMP_5.0", void, GOMP_taskwait_depend, void **depend) {
-    await_dependences(depend, false, CALLER);
+    gomp_await_dependences(depend, false, CALLER);
 }
 
 GNU_ENTRY("GOMP_5.1.1", void, GOMP_taskwait_depend_nowait, void **depend) {
-    await_dependences(depend, true, CALLER);
+    gomp_await_dependences(depend, true, CALLER);
 }

@@ -1,11 +1,11 @@
 // The error directive. Its text is the program's own output, which scripts and test suites match,
 // so it keeps the words that libgomp gives it.
-#include "abi/export.h"
-#include "core/thread.h"
-
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "abi/export.h"
+#include "core/thread.h"
 
 // `length` is SIZE_MAX for a C string.
 static void report(bool is_fatal, const char *message, size_t length, const void *caller) {

@@ -1,4 +1,6 @@
 // Device constructs of GCC's programs. They all run on the host, where mapping does nothing.
+#include <string.h>
+
 #include "abi/export.h"
 #include "abi/gomp/depend.h"
 #include "base/message.h"
@@ -6,12 +8,8 @@
 #include "core/league.h"
 #include "core/task/spawn.h"
 
-#include <string.h>
-
 // A device clause's number arrives as it is, except that omp_initial_device becomes FROM_IF_CLAUSE.
 enum { NO_CLAUSE = -1, FROM_IF_CLAUSE = -2, INVALID_DEVICE = -4 };
-
-enum { FLAG_NOWAIT = 1 };
 
 // The low byte of an item's kind. The high one is the logarithm of its alignment.
 enum { MAP_FIRSTPRIVATE = 0x0c, MAP_ATTACH = 0x50 };
@@ -135,7 +133,7 @@ GNU_ENTRY("GOMP_4.5", void, GOMP_target_ext, int device, void (*function)(void *
     struct items items = {count, addresses, sizes, kinds};
     size_t alignment = _Alignof(struct target_region), size = lay_out(&items, NULL, &alignment);
     struct task *task = task_create(self, run_target_task, size, alignment,
-                                    TASK_TARGET | (flags & FLAG_NOWAIT ? 0 : TASK_UNDEFERRED));
+                                    TASK_TARGET | (flags & GOMP_NOWAIT ? 0 : TASK_UNDEFERRED));
     struct target_region *region = task->payload;
     region->function = function;
     region->thread_limit = thread_limit_in(arguments);
@@ -199,39 +197,10 @@ EXPORT_GNU(entry_GOMP_target_data_ext, GOMP_target_update, "GOMP_4.0");
 
 GNU_ENTRY("GOMP_4.0", void, GOMP_target_end_data, void) {}
 
-static void follow_dependences(void **depend, bool nowait, const void *caller) {
-    if (!depend) return;
-    struct dependence_list list;
-    gomp_decode_dependences(&list, depend);
-    taskwait_for(thread_current(), &list, nowait, caller);
-    dependence_list_free(&list);
-}
-
 GNU_ENTRY("GOMP_4.5", void, GOMP_target_update_ext, int device, UNUSED size_t count,
           UNUSED void **addresses, UNUSED const size_t *sizes, UNUSED const unsigned short *kinds,
           unsigned flags, void **depend) {
     fall_back_to_host(device);
-    follow_dependences(depend, flags & FLAG_NOWAIT, CALLER);
+    gomp_await_dependences(depend, flags & GOMP_NOWAIT, CALLER);
 }
 EXPORT_GNU(entry_GOMP_target_update_ext, GOMP_target_enter_exit_data, "GOMP_4.5");
-
-// The interop construct. The host has no foreign runtime, so its objects are omp_interop_none.
-
-enum { INTEROP_TARGETSYNC = 2 };
-
-GNU_ENTRY("GOMP_5.1.3", void, GOMP_interop, int number, int init_count, struct interop **init[],
-          const int types[], UNUSED const char *preferences[], int use_count, struct interop *use[],
-          int destroy_count, struct interop **destroy[], unsigned flags, void **depend) {
-    const struct offload_provider *provider = device_provider();
-    follow_dependences(depend, flags & FLAG_NOWAIT && !provider, CALLER);
-    int device = init_count ? device_resolve(number, "the interop construct") : NO_DEVICE;
-    for (int i = 0; i < init_count; i++)
-        *init[i] =
-            device < 0 ? NULL : provider->interop_create(device, types[i] & INTEROP_TARGETSYNC);
-    for (int i = 0; i < use_count; i++)
-        if (use[i]) provider->interop_wait(use[i]);
-    for (int i = 0; i < destroy_count; i++) {
-        if (*destroy[i]) provider->interop_destroy(*destroy[i]);
-        *destroy[i] = NULL;
-    }
-}

@@ -3,12 +3,12 @@
 // A name reads __kmpc_atomic_TYPE_OPERATION[_cpt][_rev][_OPERAND]. `cpt` returns the old or the new
 // value, `rev` swaps the operands, and OPERAND is the type of the right side where it is wider. The
 // five hundred entry points only name an operation and jump to the one worker for their two types.
+#include <string.h>
+
 #include "base/atomic.h"
 #include "abi/export.h"
 #include "base/quad.h"
 #include "core/mutex.h"
-
-#include <string.h>
 
 // The types, as the names spell them. The number is the size in bytes of a real part.
 typedef int8_t fixed1;

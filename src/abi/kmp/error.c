@@ -1,11 +1,9 @@
 // The error directive.
+#include <stdio.h>
+
 #include "abi/kmp/types.h"
 #include "base/message.h"
 #include "core/thread.h"
-
-#include <stdio.h>
-
-enum { SEVERITY_WARNING = 1 };
 
 LLVM_ENTRY(void, __kmpc_error, const struct kmp_location *location, int severity,
            const char *message) {

@@ -1,13 +1,13 @@
 // The kmp_* routines of LLVM's and Intel's runtimes. Intel's omp.h spells some of them kmpc_*.
+#include <errno.h>
+#include <stdlib.h>
+
 #include "abi/omp/routine.h"
 #include "base/message.h"
 #include "core/cancel.h"
 #include "core/worker.h"
 #include "os/clock.h"
-#include "topo/places.h"
-
-#include <errno.h>
-#include <stdlib.h>
+#include "topo/user_mask.h"
 
 #define EXTENSION(result, name, ...) LLVM_ROUTINE(result, kmp_##name, __VA_ARGS__)
 #define TWICE_NAMED(result, name, ...)                                                             \
@@ -139,12 +139,10 @@ static struct cpu_mask *mask_of(const kmp_affinity_mask_t *mask, const char *rou
 }
 
 EXTENSION(int, get_affinity_max_proc, void) {
-    settings_load();
     return (int)user_mask_limit();
 }
 
 EXTENSION(void, create_affinity_mask, kmp_affinity_mask_t *mask) {
-    settings_load();
     *mask = user_mask_create();
 }
 
@@ -174,7 +172,6 @@ TWICE_NAMED(int, get_affinity_mask_proc, int cpu, kmp_affinity_mask_t *mask) {
 }
 
 LLVM_ENTRY(int, kmp_set_thread_affinity_mask_initial, void) {
-    settings_load();
     return user_mask_bind_initial();
 }
 

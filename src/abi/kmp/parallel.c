@@ -5,8 +5,6 @@
 #include "core/league.h"
 #include "core/region.h"
 
-enum { SEVERITY_WARNING = 1, SEVERITY_FATAL = 2 };
-
 static struct pending_clauses *pending(void) {
     struct pending_clauses *clauses = &thread_current()->pending;
     clauses->any = true;

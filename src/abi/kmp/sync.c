@@ -1,4 +1,4 @@
-// LLVM's barrier, masked, single, scope, reduction, ordered and cancellation constructs.
+// LLVM's barrier, masked, single, scope, ordered and cancellation constructs.
 #include "abi/kmp/types.h"
 #include "core/barrier.h"
 #include "core/cancel.h"

@@ -1,15 +1,15 @@
 // Threadprivate variables that the compiler leaves to the runtime: flang's, Intel's, and clang's
 // under -fnoopenmp-use-tls. The process's first thread uses the variable itself. Any other gets a
 // copy at its first use, which is destroyed when the thread ends.
-#include "abi/export.h"
-#include "base/alloc.h"
-#include "base/message.h"
-#include "core/memory/address_set.h"
-
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "abi/export.h"
+#include "base/alloc.h"
+#include "base/message.h"
+#include "core/memory/address_set.h"
 
 // The compiler's functions. Only those of an array read the last argument.
 typedef void *constructor(void *copy, size_t length);

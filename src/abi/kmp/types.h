@@ -20,6 +20,9 @@ enum {
     KMP_WORK_DISTRIBUTE = 0x800,
 };
 
+// The severity clause.
+enum { SEVERITY_WARNING = 1, SEVERITY_FATAL = 2 };
+
 #define KMP_CALL UNUSED const struct kmp_location *location, UNUSED int32_t gtid
 
 static inline int32_t kmp_flags(const struct kmp_location *location) {

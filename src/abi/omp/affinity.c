@@ -1,23 +1,20 @@
 // Place and affinity format routines.
+#include <string.h>
+
 #include "abi/omp/routine.h"
 #include "core/affinity_format.h"
 #include "core/thread.h"
 #include "topo/places.h"
 
-#include <string.h>
-
 ROUTINE("OMP_4.5", int, omp_get_num_places, void) {
-    settings_load();
     return (int)places_count();
 }
 
 ROUTINE("OMP_4.5", int, omp_get_place_num_procs, int place) {
-    settings_load();
     return (int)place_num_cpus(place);
 }
 
 ROUTINE("OMP_4.5", void, omp_get_place_proc_ids, int place, int *ids) {
-    settings_load();
     place_cpu_ids(place, ids);
 }
 

@@ -1,11 +1,11 @@
 // Device memory routines. Those that return an int give 0 or EINVAL.
+#include <errno.h>
+#include <string.h>
+
 #include "abi/omp/depend_objects.h"
 #include "abi/omp/routine.h"
 #include "core/device/device.h"
 #include "core/task/spawn.h"
-
-#include <errno.h>
-#include <string.h>
 
 ROUTINE("OMP_4.5", void *, omp_target_alloc, size_t size, int number) {
     int device = device_resolve(number, "omp_target_alloc");

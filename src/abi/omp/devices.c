@@ -6,10 +6,6 @@
 // The values of omp_invalid_device.
 enum { GNU_INVALID_DEVICE = -4, LLVM_INVALID_DEVICE = -2 };
 
-PRIVATE_ENTRY(void, heddle_offload_attach, const struct offload_provider *provider) {
-    device_attach(provider);
-}
-
 // The host's number is the number of other devices.
 GNU_FORM("OMP_4.0", int, omp_get_num_devices, void) { return device_count(); }
 GNU_FORM("OMP_4.5", int, omp_get_initial_device, void) { return device_count(); }

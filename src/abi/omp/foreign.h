@@ -2,9 +2,9 @@
 // Heddle passes the questions about them on to it.
 #pragma once
 
-#include "core/device/device.h"
-
 #include <dlfcn.h>
+
+#include "core/device/device.h"
 
 // That library's routine of the same name and type, or NULL.
 #define FOREIGN_ROUTINE(name)                                                                      \

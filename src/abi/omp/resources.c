@@ -13,7 +13,6 @@ ROUTINE("OMP_2.0", double, omp_get_wtick, void) {
 }
 
 ROUTINE("OMP_5.1", void, omp_display_env, int verbose) {
-    settings_load();
     settings_display(verbose);
 }
 

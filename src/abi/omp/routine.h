@@ -2,9 +2,9 @@
 // omp.h declares and which the Fortran bindings call too.
 #pragma once
 
-#include "abi/export.h"
-
 #include <omp.h>
+
+#include "abi/export.h"
 
 #define DECLARE_ROUTINE(name) __typeof__(name) routine_##name
 

@@ -58,7 +58,6 @@ ROUTINE("OMP_1.0", int, omp_get_max_threads, void) {
 }
 
 ROUTINE("OMP_1.0", int, omp_get_num_procs, void) {
-    settings_load();
     return (int)placement_num_cpus();
 }
 

@@ -1,29 +1,10 @@
-// heddle topo: the machine, and where each thread would go.
-#include "cli/command.h"
-
+// `heddle topo`: the machine, and where each thread would go.
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/command.h"
 #include "cli/topo/preview.h"
-
-static const char help[] =
-    "Usage: heddle topo [--json] [--svg FILE]\n"
-    "\n"
-    "Draws the CPUs that this process may use, marks the kinds of cores, and shows where the\n"
-    "threads of a parallel region would go. It reads the settings that a program would: "
-    "OMP_PLACES,\n"
-    "OMP_PROC_BIND, OMP_NUM_THREADS, KMP_AFFINITY, KMP_HW_SUBSET and GOMP_CPU_AFFINITY.\n"
-    "HWLOC_XMLFILE or HWLOC_SYNTHETIC describes another machine.\n"
-    "\n"
-    "Options:\n"
-    "  --json      print JSON in place of the tree\n"
-    "  --svg FILE  also write a picture to FILE\n"
-    "  -h, --help  print this help\n"
-    "\n"
-    "Examples:\n"
-    "  OMP_PLACES=cores OMP_PROC_BIND=spread OMP_NUM_THREADS=4 heddle topo\n"
-    "  HWLOC_SYNTHETIC='package:2 core:4 pu:2' KMP_AFFINITY=scatter heddle topo --svg node.svg\n";
 
 static void save_picture(const char *path, const struct preview *preview) {
     FILE *file = fopen(path, "w");
@@ -53,5 +34,19 @@ static int topo_main(int argc, char **argv) {
     return EXIT_SUCCESS;
 }
 
-const struct command topo_command = {"topo", "show the machine, and where each thread would go",
-                                     help, topo_main};
+const struct command topo_command = {
+    .name = "topo",
+    .summary = "Show the machine, and where each thread would go",
+    .help = "usage: heddle topo [--json] [--svg FILE]\n\n"
+            "Draws the CPUs that this process may use, marks the kinds of cores, and shows where\n"
+            "the threads of a parallel region would go. It reads the settings that a program\n"
+            "would: OMP_PLACES, OMP_PROC_BIND, OMP_NUM_THREADS, KMP_AFFINITY, KMP_HW_SUBSET and\n"
+            "GOMP_CPU_AFFINITY. HWLOC_XMLFILE or HWLOC_SYNTHETIC describes another machine.\n\n"
+            "Options:\n"
+            "  --json      print JSON in place of the tree\n"
+            "  --svg FILE  also write a picture to FILE\n\n"
+            "Examples:\n"
+            "  OMP_PLACES=cores OMP_PROC_BIND=spread OMP_NUM_THREADS=4 heddle topo\n"
+            "  HWLOC_SYNTHETIC='package:2 core:4 pu:2' heddle topo --svg node.svg\n",
+    .main = topo_main,
+};

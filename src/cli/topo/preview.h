@@ -29,19 +29,6 @@ struct preview preview_build(void);
 // "2 threads on 8 places from OMP_PLACES, policy spread". The caller owns the result.
 char *preview_summary(const struct preview *preview);
 
-// A box of the drawing. Objects that hold the same CPUs share one, and a core is a leaf.
-struct node {
-    char *label;   // "Package 0 + L3 32 MB"
-    char *threads; // Those whose CPUs fit in no smaller node: "0-3", or "".
-    const struct cpu *cpus;
-    unsigned num_cpus;
-    struct node *children;
-    unsigned num_children;
-};
-
-struct node tree_build(const struct preview *preview);
-void tree_free(struct node *node);
-
 void write_text(FILE *out, const struct preview *preview);
 void write_json(FILE *out, const struct preview *preview);
 void write_svg(FILE *out, const struct preview *preview);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/topo/preview.h"
+#include "cli/topo/tree.h"
 #include "topo/report.h"
 
 // In pixels. The font has a fixed pitch.

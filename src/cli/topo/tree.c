@@ -1,9 +1,9 @@
-// The machine as the tree of boxes that the text and the picture draw.
+#include "cli/topo/tree.h"
+
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "cli/command.h"
-#include "cli/topo/preview.h"
 
 struct builder {
     const struct preview *preview;

@@ -1,12 +1,12 @@
 #include "core/device/device.h"
 
+#include <dlfcn.h>
+#include <string.h>
+
 #include "base/atomic.h"
 #include "base/message.h"
 #include "config/settings.h"
 #include "core/thread.h"
-
-#include <dlfcn.h>
-#include <string.h>
 
 static const char HOST_UID[] = "OMP_INITIAL_DEVICE";
 

@@ -1,8 +1,8 @@
 // The memory of a device: the host's is served here, and any other's by the offload library.
-#include "core/device/device.h"
-
 #include <stdlib.h>
 #include <string.h>
+
+#include "core/device/device.h"
 
 void *device_allocate(int device, size_t size, const void *caller) {
     if (size == 0) return NULL;

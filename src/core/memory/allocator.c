@@ -1,13 +1,13 @@
 #include "core/memory/allocator.h"
 
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+
 #include "base/message.h"
 #include "config/settings.h"
 #include "core/device/device.h"
 #include "core/thread.h"
-
-#include <limits.h>
-#include <pthread.h>
-#include <stdlib.h>
 
 bool memory_space_find(omp_memspace_handle_t handle, struct memory_space *space) {
     *space = (struct memory_space){SOURCE_HOST, DEVICE_NUMBER_DEFAULT};

@@ -2,10 +2,10 @@
 // libomp's differ, both are accepted.
 #pragma once
 
+#include <omp.h>
+
 #include "base/atomic.h"
 #include "base/compiler.h"
-
-#include <omp.h>
 
 enum {
     GNU_DEFAULT_SPACE = 0, // libomp's too, up to version 20.

@@ -1,14 +1,14 @@
 #include "core/memory/block.h"
 
-#include "base/message.h"
-#include "core/device/device.h"
-#include "core/memory/address_set.h"
-#include "topo/places.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#include "base/message.h"
+#include "core/device/device.h"
+#include "core/memory/address_set.h"
+#include "topo/numa.h"
 
 // How the storage under a block was obtained.
 enum storage_kind { FROM_HEAP, FROM_PAGES, FROM_DRIVER_PINNED, FROM_DRIVER_MANAGED, FROM_DEVICE };

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "vgpu/driver/api.h"
-#include "vgpu/list.h"
+#include "vgpu/alloc.h"
 #include "vgpu/machine/memory.h"
 
 // Read from the environment by cuInit.
@@ -36,15 +36,14 @@ struct CUctx_st {
     _Atomic bool has_failed; // The same, for running kernels, which read it without the lock.
     size_t stack_limit;
     uint64_t launches;
-    LIST(CUstream) streams; // The first is the default stream.
+    VECTOR(CUstream) streams; // The first is the default stream.
 };
 
 // Something that a stream does, at the start of a larger structure.
 struct work {
     struct work *next;
     struct timespec start_by; // Even if nobody has asked for it.
-    // Called once, with the lock, which it may release. If `status` is a failure, it only cleans
-    // up.
+    // Called once, with the lock, which it may release. After a failure it only cleans up.
     CUresult (*run)(struct work *work, CUresult status);
 };
 

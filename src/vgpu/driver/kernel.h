@@ -8,7 +8,7 @@ struct CUmod_st {
     struct handle handle;
     struct module *decoded;
     unsigned users; // The program, until it unloads the module, and each queued launch.
-    LIST(CUfunction) functions;
+    VECTOR(CUfunction) functions;
 };
 
 struct CUfunc_st {

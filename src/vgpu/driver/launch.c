@@ -82,7 +82,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     *launch = (struct launch_work){{.run = run_launch}, function->module, request};
     launch->request.parameters = launch->parameters;
     for (size_t i = 0; i < kernel->parameters.count; i++) {
-        const struct place *place = &kernel->parameters.items[i];
+        const struct place *place = &kernel->parameters.at[i];
         memcpy(launch->parameters + place->constant, parameters[i], place->size);
     }
     function->module->users++;

@@ -71,14 +71,14 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 void module_release(CUmodule module) {
     if (--module->users) return;
     module_free(module->decoded);
-    free(module->functions.items);
+    free(module->functions.at);
     free(module);
 }
 
 CUresult cuModuleUnload(CUmodule module) {
     ENTER(NEED_CONTEXT);
     if (!handle_is_current(module, HANDLE_MODULE)) return CUDA_ERROR_INVALID_HANDLE;
-    LIST_EACH(function, module->functions) {
+    FOR_EACH(function, module->functions) {
         handle_close(&(*function)->handle);
         free(*function);
     }
@@ -109,7 +109,7 @@ static CUresult open_function(CUfunction *function, CUmodule module,
                                     .static_shared = shared,
                                     .max_dynamic_shared = DEFAULT_TEAM_SHARED - shared};
     handle_open(&(*function)->handle, HANDLE_FUNCTION);
-    LIST_APPEND(module->functions, *function);
+    VECTOR_PUSH(module->functions, *function);
     return CUDA_SUCCESS;
 }
 
@@ -118,7 +118,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     TRY(check_look_up(module, function ? name : NULL));
     const struct function *kernel = module_kernel(module->decoded, name);
     if (!kernel) return CUDA_ERROR_NOT_FOUND;
-    LIST_EACH(known, module->functions) {
+    FOR_EACH(known, module->functions) {
         if ((*known)->kernel != kernel) continue;
         *function = *known;
         return CUDA_SUCCESS;

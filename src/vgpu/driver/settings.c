@@ -9,8 +9,6 @@
 struct driver_settings driver_settings = {.devices = 1};
 
 static void read_setting(const char *name, uint64_t max, const char *expected, uint64_t *setting) {
-    static const struct keyword truths[] = {{"true", 1}, {"false", 0}, {"yes", 1}, {"no", 0},
-                                            {"on", 1},   {"off", 0},   {NULL, 0}};
     const char *given = getenv(name);
     if (!given) return;
     char *text = copy_text(given, strlen(given));

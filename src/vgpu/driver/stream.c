@@ -104,9 +104,9 @@ CUresult mark_wait(struct mark mark) {
 }
 
 CUresult context_wait(CUcontext context) {
-    LIST_EACH(stream, context->streams) mark_has_passed(end_of(*stream));
+    FOR_EACH(stream, context->streams) mark_has_passed(end_of(*stream));
     for (size_t i = 0; i < context->streams.count; i++)
-        mark_wait(end_of(context->streams.items[i]));
+        mark_wait(end_of(context->streams.at[i]));
     return context->failure;
 }
 
@@ -125,8 +125,8 @@ void stream_submit_wait(CUstream stream, struct mark mark) {
 static void submit_implicit_waits(CUstream stream) {
     if (!stream->is_blocking) return;
     CUcontext context = stream->handle.context;
-    CUstream first = context->streams.items[0];
-    LIST_EACH(other, context->streams) {
+    CUstream first = context->streams.at[0];
+    FOR_EACH(other, context->streams) {
         if ((*other)->is_blocking && !is_idle(*other) && (stream == first) != (*other == first))
             stream_submit_wait(stream, end_of(*other));
     }
@@ -140,14 +140,14 @@ struct mark stream_submit(CUstream stream, struct work *work) {
 static CUstream open_stream(bool is_blocking) {
     CUcontext context = current_context();
     CUstream stream = NULL;
-    LIST_EACH(old, context->streams) {
+    FOR_EACH(old, context->streams) {
         if (!(*old)->is_open && is_idle(*old)) stream = *old;
     }
     if (!stream) {
         stream = NEW(struct CUstream_st);
         pthread_cond_init(&stream->has_work, NULL);
         pthread_cond_init(&stream->has_progressed, NULL);
-        LIST_APPEND(context->streams, stream);
+        VECTOR_PUSH(context->streams, stream);
     }
     stream->is_open = true;
     stream->is_blocking = is_blocking;
@@ -157,7 +157,7 @@ static CUstream open_stream(bool is_blocking) {
 
 static CUstream default_stream(void) {
     CUcontext context = current_context();
-    return context->streams.count ? context->streams.items[0] : open_stream(true);
+    return context->streams.count ? context->streams.at[0] : open_stream(true);
 }
 
 CUresult stream_resolve(CUstream *stream) {

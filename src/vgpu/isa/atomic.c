@@ -45,8 +45,7 @@ static bool replace(void *bytes, unsigned size, uint64_t old, uint64_t new) {
     }
 }
 
-// The address is operand `first`, and the sources follow it; an earlier operand takes the old
-// value.
+// The address is operand `first`, and the sources follow it. One before it takes the old value.
 static const struct instruction *update(struct thread *thread, const struct instruction *in,
                                         unsigned first) {
     enum type type = in->type[0];

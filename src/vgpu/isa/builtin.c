@@ -15,9 +15,9 @@ static size_t fetch_string(struct thread *thread, const struct instruction *in, 
     for (uint64_t i = 0; i < limit; i++) {
         char c = (char)*locate(thread, in, address + i, 1, READ);
         if (!c) break;
-        LIST_APPEND(launch->text, c);
+        VECTOR_PUSH(launch->text, c);
     }
-    LIST_APPEND(launch->text, '\0');
+    VECTOR_PUSH(launch->text, '\0');
     return start;
 }
 
@@ -37,7 +37,7 @@ struct conversion {
 };
 
 static char next_character(const struct printing *printing) {
-    return printing->thread->launch->text.items[printing->at];
+    return printing->thread->launch->text.at[printing->at];
 }
 
 static bool next_is_among(const struct printing *printing, const char *set) {
@@ -103,7 +103,7 @@ static bool print_conversion(struct printing *printing, const struct conversion 
     if (letter == 's' && value) {
         uint64_t limit = conversion->precision < 0 ? UINT64_MAX : (uint64_t)conversion->precision;
         size_t start = fetch_string(printing->thread, printing->in, value, limit);
-        string = printing->thread->launch->text.items + start;
+        string = printing->thread->launch->text.at + start;
     }
     if (!out) return true;
     if (letter == 's')
@@ -124,12 +124,12 @@ static bool print_conversion(struct printing *printing, const struct conversion 
 static unsigned print_all(struct printing printing, FILE *out) {
     while (next_character(&printing)) {
         size_t start = printing.at++;
-        if (printing.thread->launch->text.items[start] == '%') {
+        if (printing.thread->launch->text.at[start] == '%') {
             struct conversion conversion = read_conversion(&printing);
             if (print_conversion(&printing, &conversion, out)) continue;
             if (conversion.letter == '%') start = printing.at - 1;
         }
-        if (out) fwrite(printing.thread->launch->text.items + start, 1, printing.at - start, out);
+        if (out) fwrite(printing.thread->launch->text.at + start, 1, printing.at - start, out);
     }
     return printing.arguments_read;
 }
@@ -175,7 +175,7 @@ static uint64_t device_assert_fail(struct thread *thread, const struct instructi
     fetch_string(thread, in, arguments[0], UINT64_MAX);
     size_t file = fetch_string(thread, in, arguments[1], UINT64_MAX);
     size_t function = fetch_string(thread, in, arguments[3], arguments[3] ? UINT64_MAX : 0);
-    const char *text = thread->launch->text.items;
+    const char *text = thread->launch->text.at;
     fault(thread, in, FAULT_ASSERTION, "%s:%u: %s: Assertion `%s` failed.", text + file,
           (unsigned)arguments[2], text + function, text);
 }

@@ -5,7 +5,7 @@
 enum { MAX_SLEEP = 1000000, MAX_ALLOCA_ALIGNMENT = 1 << 16 };
 
 static const struct function *current_function(const struct thread *thread) {
-    return LIST_LAST(thread->frames).function;
+    return VECTOR_LAST(thread->frames).function;
 }
 
 static const struct instruction *branch(UNUSED struct thread *thread,
@@ -23,7 +23,7 @@ const struct instruction *run_indexed_branch(struct thread *thread, const struct
     if (index >= in->constant[2])
         fault(thread, in, FAULT_INSTRUCTION, "branch to target %u of a table of %lu", index,
               in->constant[2]);
-    return &function->code.items[function->branch_targets.items[in->constant[1] + index]];
+    return &function->code.at[function->branch_targets.at[in->constant[1] + index]];
 }
 
 // `registers` are those of the frame that the place is in. A value is read through `scratch`.
@@ -39,15 +39,15 @@ static void copy_places(struct thread *thread, const place_list *to, uint64_t *t
                         const place_list *from, uint64_t *from_registers) {
     for (size_t i = 0; i < to->count && i < from->count; i++) {
         uint64_t scratch;
-        memcpy(place_bytes(thread, to_registers, &to->items[i], NULL),
-               place_bytes(thread, from_registers, &from->items[i], &scratch),
-               min_u64(to->items[i].size, from->items[i].size));
+        memcpy(place_bytes(thread, to_registers, &to->at[i], NULL),
+               place_bytes(thread, from_registers, &from->at[i], &scratch),
+               min_u64(to->at[i].size, from->at[i].size));
     }
 }
 
 static uint64_t *caller_registers(const struct thread *thread) {
-    const struct frame *caller = &thread->frames.items[thread->frames.count - 2];
-    return thread->register_file.items + caller->first_register;
+    const struct frame *caller = &thread->frames.at[thread->frames.count - 2];
+    return thread->register_file.at + caller->first_register;
 }
 
 static const struct function *function_at(struct thread *thread, const struct instruction *in,
@@ -56,15 +56,15 @@ static const struct function *function_at(struct thread *thread, const struct in
     uint64_t offset = address - module->code_address;
     uint64_t index = offset / FUNCTION_ADDRESS_STEP;
     if (offset % FUNCTION_ADDRESS_STEP || index >= module->functions.count ||
-        !module->functions.items[index]->is_address_taken ||
-        module->functions.items[index]->is_kernel)
+        !module->functions.at[index]->is_address_taken ||
+        module->functions.at[index]->is_kernel)
         fault(thread, in, FAULT_ADDRESS, "invalid call of %#lx: %s", address,
               !address            ? "a null pointer"
               : address == POISON ? "an uninitialized pointer"
               : is_device_address(address)
                   ? "not a function of this image"
                   : "a host pointer, not the address of a device function");
-    return module->functions.items[index];
+    return module->functions.at[index];
 }
 
 static const struct instruction *call_builtin(struct thread *thread, const struct instruction *in,
@@ -72,12 +72,12 @@ static const struct instruction *call_builtin(struct thread *thread, const struc
     uint64_t arguments[MAX_BUILTIN_ARGUMENTS] = {0};
     uint64_t scratch;
     for (size_t i = 0; i < min_u64(call->arguments.count, MAX_BUILTIN_ARGUMENTS); i++) {
-        const struct place *place = &call->arguments.items[i];
+        const struct place *place = &call->arguments.at[i];
         memcpy(&arguments[i], place_bytes(thread, thread->registers, place, &scratch),
                min_u64(place->size, sizeof scratch));
     }
     uint64_t value = run(thread, in, arguments);
-    LIST_EACH(place, call->results) {
+    FOR_EACH(place, call->results) {
         memcpy(place_bytes(thread, thread->registers, place, NULL), &value,
                min_u64(place->size, sizeof value));
     }
@@ -87,7 +87,7 @@ static const struct instruction *call_builtin(struct thread *thread, const struc
 }
 
 const struct instruction *run_call(struct thread *thread, const struct instruction *in) {
-    const struct call *call = &current_function(thread)->calls.items[in->constant[1]];
+    const struct call *call = &current_function(thread)->calls.at[in->constant[1]];
     const struct function *callee =
         call->callee ? call->callee : function_at(thread, in, source(thread, in, 0));
     if (callee->alias) callee = callee->alias;
@@ -98,13 +98,13 @@ const struct instruction *run_call(struct thread *thread, const struct instructi
     push_frame(thread, callee, in);
     copy_places(thread, &callee->parameters, thread->registers, &call->arguments,
                 caller_registers(thread));
-    return callee->code.items;
+    return callee->code.at;
 }
 
 const struct instruction *run_return(struct thread *thread, UNUSED const struct instruction *in) {
-    const struct frame *frame = &LIST_LAST(thread->frames);
+    const struct frame *frame = &VECTOR_LAST(thread->frames);
     if (!frame->call) return exit_thread(thread);
-    const struct call *call = &frame[-1].function->calls.items[frame->call->constant[1]];
+    const struct call *call = &frame[-1].function->calls.at[frame->call->constant[1]];
     copy_places(thread, &call->results, caller_registers(thread), &frame->function->results,
                 thread->registers);
     pop_frame(thread);

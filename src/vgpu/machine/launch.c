@@ -21,13 +21,13 @@ uint64_t launch_time(const struct launch *launch) {
 }
 
 static const struct shared_variable *shared_variable(const struct launch *launch, uint32_t index) {
-    return &launch->request.kernel->module->shared.items[index];
+    return &launch->request.kernel->module->shared.at[index];
 }
 
 static void lay_out_shared_memory(struct launch *launch) {
     launch->shared_variables = kernel_shared_variables(launch->request.kernel);
     uint32_t end = 0;
-    LIST_EACH(index, launch->shared_variables) {
+    FOR_EACH(index, launch->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         end = max_u64(end, variable->offset + variable->size);
         launch->static_shared_bytes += variable->size;
@@ -37,7 +37,7 @@ static void lay_out_shared_memory(struct launch *launch) {
     launch->shared_in_use = allocate_zeroed(launch->shared_bytes, 1, "shared memory");
     memset(launch->shared_in_use + launch->dynamic_shared_at, true,
            launch->request.dynamic_shared_bytes);
-    LIST_EACH(index, launch->shared_variables) {
+    FOR_EACH(index, launch->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         memset(launch->shared_in_use + variable->offset, true, variable->size);
     }
@@ -45,7 +45,7 @@ static void lay_out_shared_memory(struct launch *launch) {
 
 static void poison_shared_memory(const struct launch *launch, struct team *team) {
     poison(team->shared + launch->dynamic_shared_at, launch->request.dynamic_shared_bytes);
-    LIST_EACH(index, launch->shared_variables) {
+    FOR_EACH(index, launch->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         uint32_t padding = variable->offset % sizeof(uint32_t);
         poison(team->shared + variable->offset - padding, variable->size + padding);
@@ -62,7 +62,7 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
     thread->team = team;
     thread->launch = launch;
     thread->number = number;
-    thread->next = kernel->code.items;
+    thread->next = kernel->code.at;
     thread->poll.in = NULL;
     thread->last_read = 0;
     thread->carry = false;
@@ -70,7 +70,7 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
     thread->stack_top = 0;
     push_frame(thread, kernel, NULL);
     if (kernel->parameters.count) {
-        const struct place *last = &LIST_LAST(kernel->parameters);
+        const struct place *last = &VECTOR_LAST(kernel->parameters);
         memcpy(thread->stack, launch->request.parameters, last->constant + last->size);
     }
     team->warps[number / WARP_SIZE].live |= 1U << number % WARP_SIZE;
@@ -85,7 +85,7 @@ static struct team *add_team(struct launch *launch) {
     struct team *team = NEW(struct team);
     team->threads = allocate_zeroed(launch->team_size, sizeof *team->threads, "device threads");
     team->shared = allocate_zeroed(launch->shared_bytes, 1, "shared memory");
-    LIST_APPEND(launch->teams, team);
+    VECTOR_PUSH(launch->teams, team);
     return team;
 }
 
@@ -104,23 +104,23 @@ bool launch_admit_team(struct launch *launch, struct team *finished) {
 
 static void launch_free(struct launch *launch) {
     clear_cache(launch);
-    LIST_EACH(team, launch->teams) {
+    FOR_EACH(team, launch->teams) {
         for (uint32_t number = 0; number < launch->team_size; number++) {
             struct thread *thread = &(*team)->threads[number];
             free(thread->stack);
-            free(thread->register_file.items);
-            free(thread->frames.items);
+            free(thread->register_file.at);
+            free(thread->frames.at);
         }
         free((*team)->threads);
         free((*team)->shared);
         free(*team);
     }
-    free(launch->teams.items);
-    free(launch->ready.items);
-    free(launch->text.items);
-    free(launch->polling.items);
-    free(launch->paused.items);
-    free(launch->shared_variables.items);
+    free(launch->teams.at);
+    free(launch->ready.at);
+    free(launch->text.at);
+    free(launch->polling.at);
+    free(launch->paused.at);
+    free(launch->shared_variables.at);
     free(launch->shared_in_use);
     free(launch);
 }

@@ -62,8 +62,8 @@ struct thread {
     struct poll poll;
     struct wait wait;
     size_t stack_capacity;
-    LIST(uint64_t) register_file;
-    LIST(struct frame) frames;
+    VECTOR(uint64_t) register_file;
+    VECTOR(struct frame) frames;
 };
 
 // Each field is a set of lanes.
@@ -94,13 +94,13 @@ struct cached_range {
     struct allocation *allocation;
 };
 
-typedef LIST(struct thread *) thread_list;
+typedef VECTOR(struct thread *) thread_list;
 
 struct launch {
     struct launch_request request;
     uint64_t team_count, teams_started, teams_finished;
     uint32_t team_size;
-    LIST(struct team *) teams; // Resident; one without live warps is finished.
+    VECTOR(struct team *) teams; // Resident; one without live warps is finished.
     thread_list ready, polling, paused;
     uint64_t pause_end; // The step at which the paused threads go on.
     uint8_t pauses[ACCESS_SITES];
@@ -113,7 +113,7 @@ struct launch {
     unsigned char *shared_in_use; // For each byte of a team's shared memory, if it may be touched.
     uint64_t memory_generation;
     struct cached_range cache[2][ACCESS_SITES]; // For reads, and for writes.
-    LIST(char) text;                            // Strings that a builtin has read from the device.
+    VECTOR(char) text;                            // Strings that a builtin has read from the device.
     bool has_printed;
     struct launch_result result;
     size_t report_size;

@@ -7,7 +7,7 @@
 #include <wchar.h>
 
 #include "vgpu/hardware.h"
-#include "vgpu/list.h"
+#include "vgpu/alloc.h"
 
 enum {
     WIDE_MARGIN = 128 * 1024,

@@ -38,7 +38,7 @@ static void print_thread(FILE *report, const struct thread *thread) {
 
 static void print_frame(FILE *report, const char *lead, const struct function *function,
                         const struct instruction *in) {
-    const struct position *position = &function->positions.items[in - function->code.items];
+    const struct position *position = &function->positions.at[in - function->code.at];
     const char *file = position->line ? module_file(function->module, position->file) : NULL;
     fprintf(report, "\n    %s ", lead);
     if (file)
@@ -49,7 +49,7 @@ static void print_frame(FILE *report, const char *lead, const struct function *f
 
 static void print_calls(FILE *report, const struct thread *thread, const struct instruction *in) {
     for (size_t shown = 0; shown < thread->frames.count; shown++) {
-        const struct frame *frame = &thread->frames.items[thread->frames.count - 1 - shown];
+        const struct frame *frame = &thread->frames.at[thread->frames.count - 1 - shown];
         if (shown == MAX_FRAMES_SHOWN) {
             fprintf(report, "\n    and %zu more calls", thread->frames.count - shown);
             return;
@@ -131,7 +131,7 @@ void fault_in_launch(struct launch *launch, const char *format, ...) {
     FILE *report = open_report(launch, FAULT_HANG, format, arguments);
     va_end(arguments);
     unsigned groups = 0;
-    LIST_EACH(team, launch->teams) print_team(report, *team, launch->team_size, &groups);
+    FOR_EACH(team, launch->teams) print_team(report, *team, launch->team_size, &groups);
     if (groups > MAX_GROUPS_SHOWN)
         fprintf(report, "\n  and %u more threads", groups - MAX_GROUPS_SHOWN);
     close_report(launch, report);

@@ -35,14 +35,14 @@ static uint64_t next_random(struct launch *launch) {
 static size_t random_below(uint32_t random, size_t bound) { return (uint64_t)random * bound >> 32; }
 
 static struct thread *take(thread_list *list, size_t index) {
-    struct thread *thread = list->items[index];
-    list->items[index] = list->items[--list->count];
+    struct thread *thread = list->at[index];
+    list->at[index] = list->at[--list->count];
     return thread;
 }
 
 void make_ready(struct thread *thread) {
     thread->state = THREAD_READY;
-    LIST_APPEND(thread->launch->ready, thread);
+    VECTOR_PUSH(thread->launch->ready, thread);
 }
 
 // Reading the same value again, with no visible write in between, is taken for spinning. A wrong
@@ -54,7 +54,7 @@ const struct instruction *note_poll(struct thread *thread, const struct instruct
     if (poll->in == in && poll->address == address && poll->value == value) {
         poll->age = 0;
         thread->state = THREAD_POLLING;
-        LIST_APPEND(thread->launch->polling, thread);
+        VECTOR_PUSH(thread->launch->polling, thread);
         return end_turn(thread, in + 1);
     }
     if (!poll->in || poll->in == in || ++poll->age > POLL_MEMORY)
@@ -70,7 +70,7 @@ bool pause_update(struct thread *thread, const struct instruction *in) {
     launch->pauses[in->site]++;
     if (!launch->paused.count) launch->pause_end = launch->steps + PAUSE_STEPS;
     thread->state = THREAD_PAUSED;
-    LIST_APPEND(launch->paused, thread);
+    VECTOR_PUSH(launch->paused, thread);
     return true;
 }
 
@@ -94,7 +94,7 @@ static void run_turn(struct launch *launch) {
     if (thread->state == THREAD_RUNNING) {
         make_ready(thread);
     } else if (thread->state == THREAD_CONVERGING) {
-        LIST_APPEND(launch->ready, thread);
+        VECTOR_PUSH(launch->ready, thread);
     } else if (!thread->team->live_warps) {
         launch->teams_finished++;
         launch_admit_team(launch, thread->team);
@@ -109,11 +109,11 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
 
 static uint64_t hash_state(const struct launch *launch) {
     uint64_t sum = 0;
-    LIST_EACH(team, launch->teams) {
+    FOR_EACH(team, launch->teams) {
         for (const struct thread *thread = (*team)->threads;
              thread < (*team)->threads + launch->team_size; thread++) {
             if (thread->state == THREAD_EXITED) continue;
-            uint64_t hash = hash_bytes((uintptr_t)thread->next, thread->register_file.items,
+            uint64_t hash = hash_bytes((uintptr_t)thread->next, thread->register_file.at,
                                        thread->register_file.count * sizeof(uint64_t));
             sum += hash_bytes(hash, thread->stack, thread->stack_top);
         }
@@ -155,7 +155,7 @@ static void wake_pollers(struct launch *launch, struct idleness *idle) {
     if (!polling->count) fault_in_launch(launch, "deadlock: every thread waits for others");
     size_t index = random_below(next_random(launch), polling->count);
     for (size_t left = polling->count; left--; index = index + 1 < polling->count ? index + 1 : 0) {
-        if (!poll_may_have_changed(polling->items[index])) continue;
+        if (!poll_may_have_changed(polling->at[index])) continue;
         make_ready(take(polling, index));
         launch->progress++;
         return;

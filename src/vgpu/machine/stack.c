@@ -29,11 +29,11 @@ void push_frame(struct thread *thread, const struct function *function,
     uint32_t parameter_room = align_up(function->parameter_bytes, function->stack_alignment);
     uint32_t start =
         grow_stack(thread, call, parameter_room + function->local_bytes, function->stack_alignment);
-    LIST_APPEND(thread->frames, frame);
+    VECTOR_PUSH(thread->frames, frame);
 
-    LIST_RESERVE(thread->register_file, first + function->slots);
+    VECTOR_RESERVE(thread->register_file, first + function->slots);
     thread->register_file.count += function->slots;
-    thread->registers = thread->register_file.items + first;
+    thread->registers = thread->register_file.at + first;
     poison(thread->registers, function->slots * sizeof *thread->registers);
     thread->registers[SLOT_ZERO] = 0;
     thread->registers[SLOT_PARAMETERS] = start;
@@ -41,8 +41,8 @@ void push_frame(struct thread *thread, const struct function *function,
 }
 
 void pop_frame(struct thread *thread) {
-    const struct frame *frame = &thread->frames.items[--thread->frames.count];
+    const struct frame *frame = &thread->frames.at[--thread->frames.count];
     thread->stack_top = frame->stack_before;
     thread->register_file.count = frame->first_register;
-    thread->registers = thread->register_file.items + frame[-1].first_register;
+    thread->registers = thread->register_file.at + frame[-1].first_register;
 }

@@ -24,7 +24,7 @@ static void expect_places(struct parser *parser, place_list *places, bool are_re
     while (!accept(parser, ")")) {
         if (places->count) expect(parser, ",");
         struct place place = expect_place(parser, are_results);
-        LIST_APPEND(*places, place);
+        VECTOR_PUSH(*places, place);
     }
 }
 
@@ -34,15 +34,15 @@ static void note_direct_call(struct parser *parser, struct call *call, struct fu
         refuse(parser, "'%s' takes %zu arguments, not %zu", callee->name, callee->parameters.count,
                call->arguments.count);
     if (!callee->first_use) callee->first_use = parser->position.ptx_line;
-    LIST_APPEND(parser->function->callees, callee->index);
+    VECTOR_PUSH(parser->function->callees, callee->index);
     call->callee = callee;
 }
 
 static void expect_call(struct parser *parser) {
     struct function *function = parser->function;
     struct instruction in = {.run = run_call, .constant = {0, function->calls.count}};
-    LIST_APPEND(function->calls, (struct call){0});
-    struct call *call = &LIST_LAST(function->calls);
+    VECTOR_PUSH(function->calls, (struct call){0});
+    struct call *call = &VECTOR_LAST(function->calls);
     if (accept(parser, "(")) {
         expect_places(parser, &call->results, true);
         expect(parser, ",");
@@ -54,7 +54,7 @@ static void expect_call(struct parser *parser) {
         has_more = accept(parser, ",");
     }
     if (target.kind == SYMBOL_FUNCTION && !has_more) {
-        note_direct_call(parser, call, parser->module->functions.items[target.value]);
+        note_direct_call(parser, call, parser->module->functions.at[target.value]);
     } else if (target.kind == SYMBOL_REGISTER && types[target.type].bits == 64 && has_more) {
         expect_symbol(parser); // The prototype, or the possible callees.
         function->calls_indirectly = true;
@@ -98,7 +98,7 @@ static void expect_guarded(struct parser *parser) {
     bool is_branch = token_is(mnemonic, "bra") || token_is(mnemonic, "bra.uni");
     if (!is_branch) emit(parser, (struct instruction){0});
     expect_unguarded(parser, mnemonic);
-    struct instruction *branch = &function->code.items[start];
+    struct instruction *branch = &function->code.at[start];
     branch->run = run_branch_if;
     branch->slot[1] = guard.slot;
     branch->constant[1] = guard.constant + !is_branch;
@@ -119,7 +119,7 @@ static void expect_labelled(struct parser *parser, struct token name) {
         symbol.value = function->branch_targets.count;
         do {
             use_label(parser, expect_name(parser), true, function->branch_targets.count);
-            LIST_APPEND(function->branch_targets, 0);
+            VECTOR_PUSH(function->branch_targets, 0);
             symbol.count++;
         } while (accept(parser, ","));
         expect(parser, ";");
@@ -182,7 +182,7 @@ void expect_body(struct parser *parser) {
     open_scope(parser);
     while (parser->scopes.count > depth) expect_statement(parser);
     emit(parser, (struct instruction){.run = run_return});
-    LIST_EACH(use, parser->label_uses) {
+    FOR_EACH(use, parser->label_uses) {
         parser->position.ptx_line = use->name.line;
         refuse(parser, "the label '%.*s' is not defined", QUOTE(use->name));
     }

@@ -11,8 +11,8 @@ struct written {
 };
 
 void emit(struct parser *parser, struct instruction in) {
-    LIST_APPEND(parser->function->code, in);
-    LIST_APPEND(parser->function->positions, parser->position);
+    VECTOR_PUSH(parser->function->code, in);
+    VECTOR_PUSH(parser->function->positions, parser->position);
 }
 
 // Returns the operand's letter in the instruction's shape.

@@ -34,7 +34,7 @@ static void accept_parameters(struct parser *parser, place_list *places) {
     while (!accept(parser, ")")) {
         if (places->count) expect(parser, ",");
         struct place place = expect_parameter(parser);
-        LIST_APPEND(*places, place);
+        VECTOR_PUSH(*places, place);
     }
 }
 
@@ -78,7 +78,7 @@ static struct function *function_named(struct parser *parser, struct token name)
     struct module *module = parser->module;
     struct symbol symbol;
     if (find_symbol(parser, name, &symbol) && symbol.kind == SYMBOL_FUNCTION)
-        return module->functions.items[symbol.value];
+        return module->functions.at[symbol.value];
     if (module->functions.count == MAX_FUNCTIONS) refuse(parser, "there are too many functions");
     declare(parser, (struct symbol){
                         .name = name, .kind = SYMBOL_FUNCTION, .value = module->functions.count});
@@ -86,7 +86,7 @@ static struct function *function_named(struct parser *parser, struct token name)
     function->name = copy_text(name.text, name.length);
     function->module = module;
     function->index = module->functions.count;
-    LIST_APPEND(module->functions, function);
+    VECTOR_PUSH(module->functions, function);
     return function;
 }
 
@@ -131,7 +131,7 @@ static struct function *expect_declared_function(struct parser *parser) {
     struct symbol symbol = expect_symbol(parser);
     if (symbol.kind != SYMBOL_FUNCTION)
         refuse(parser, "'%.*s' is not a function", QUOTE(symbol.name));
-    return parser->module->functions.items[symbol.value];
+    return parser->module->functions.at[symbol.value];
 }
 
 static void expect_alias(struct parser *parser) {
@@ -156,7 +156,7 @@ static void expect_file(struct parser *parser) {
     file.path = allocate_zeroed(size, 1, "a file name");
     snprintf(file.path, size, "%.*s%s%.*s", first.length - 2, first.text + 1, is_split ? "/" : "",
              is_split ? second.length - 2 : 0, second.text + is_split);
-    LIST_APPEND(parser->module->files, file);
+    VECTOR_PUSH(parser->module->files, file);
 }
 
 // Sections hold DWARF, of which reports need nothing.
@@ -187,7 +187,7 @@ static void expect_directive(struct parser *parser) {
 }
 
 static void link_functions(struct parser *parser) {
-    LIST_EACH(entry, parser->module->functions) {
+    FOR_EACH(entry, parser->module->functions) {
         struct function *function = *entry;
         const struct function *target = function->alias ? function->alias : function;
         if (target->is_defined) continue;
@@ -221,11 +221,11 @@ struct module *module_load(const char *text, struct device_memory *memory,
     parser->module = module;
     parser->error = error;
     bool is_loaded = parse(parser);
-    free(parser->heading.results.items);
-    free(parser->heading.parameters.items);
-    free(parser->symbols.items);
-    free(parser->scopes.items);
-    free(parser->label_uses.items);
+    free(parser->heading.results.at);
+    free(parser->heading.parameters.at);
+    free(parser->symbols.at);
+    free(parser->scopes.at);
+    free(parser->label_uses.at);
     free(parser);
     if (is_loaded) return module;
     module_free(module);

@@ -1,7 +1,7 @@
 // A PTX module, decoded and placed in the memory of one device. It is constant once loaded.
 #pragma once
 
-#include "vgpu/list.h"
+#include "vgpu/alloc.h"
 #include "vgpu/ptx/instruction.h"
 
 struct allocation;
@@ -13,7 +13,7 @@ struct place {
     uint32_t slot, size;
     uint64_t constant; // In memory, the offset from SLOT_PARAMETERS.
 };
-typedef LIST(struct place) place_list;
+typedef VECTOR(struct place) place_list;
 
 struct call {
     const struct function *callee; // NULL when the instruction's first operand gives it.
@@ -30,7 +30,7 @@ enum { MAX_BUILTIN_ARGUMENTS = 5 };
 typedef uint64_t builtin(struct thread *thread, const struct instruction *in,
                          const uint64_t arguments[]);
 
-typedef LIST(uint32_t) index_list;
+typedef VECTOR(uint32_t) index_list;
 
 struct function {
     char *name;
@@ -43,9 +43,9 @@ struct function {
     place_list parameters, results;
     uint32_t slots, parameter_bytes, local_bytes, stack_alignment;
     uint32_t max_threads, required_threads[3]; // 0 when not stated.
-    LIST(struct instruction) code;
-    LIST(struct position) positions; // One for each instruction.
-    LIST(struct call) calls;
+    VECTOR(struct instruction) code;
+    VECTOR(struct position) positions; // One for each instruction.
+    VECTOR(struct call) calls;
     index_list branch_targets;  // The tables of brx.idx, as instruction numbers.
     index_list callees, shared; // What it names, as indices in the module's lists.
 };
@@ -73,10 +73,10 @@ struct module {
     struct device_memory *memory;
     uint64_t code_address; // Function i has the address code_address + i * FUNCTION_ADDRESS_STEP.
     uint32_t shared_extent;
-    LIST(struct function *) functions;
-    LIST(struct variable) variables;
-    LIST(struct shared_variable) shared;
-    LIST(struct source_file) files;
+    VECTOR(struct function *) functions;
+    VECTOR(struct variable) variables;
+    VECTOR(struct shared_variable) shared;
+    VECTOR(struct source_file) files;
 };
 
 struct load_error {

@@ -69,9 +69,9 @@ struct parser {
     struct function heading;   // Holds a signature until it is known whose it is.
     struct position position;
     unsigned sites;
-    LIST(struct symbol) symbols;
-    LIST(struct scope) scopes;
-    LIST(struct label_use) label_uses;
+    VECTOR(struct symbol) symbols;
+    VECTOR(struct scope) scopes;
+    VECTOR(struct label_use) label_uses;
     uint32_t buckets[SYMBOL_BUCKETS];
     struct known_mnemonic known[KNOWN_MNEMONICS];
     struct load_error *error;

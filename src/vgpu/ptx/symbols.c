@@ -11,7 +11,7 @@ static bool is_range(const struct symbol *symbol) {
 
 static const struct symbol *look_up(const struct parser *parser, struct token name, bool range) {
     for (uint32_t link = parser->buckets[bucket_of(name)]; link;) {
-        const struct symbol *symbol = &parser->symbols.items[link - 1];
+        const struct symbol *symbol = &parser->symbols.at[link - 1];
         if (is_range(symbol) == range && tokens_equal(symbol->name, name)) return symbol;
         link = symbol->shadowed;
     }
@@ -19,7 +19,7 @@ static const struct symbol *look_up(const struct parser *parser, struct token na
 }
 
 static bool is_in_current_scope(const struct parser *parser, const struct symbol *symbol) {
-    return symbol && symbol >= parser->symbols.items + LIST_LAST(parser->scopes).first_symbol;
+    return symbol && symbol >= parser->symbols.at + VECTOR_LAST(parser->scopes).first_symbol;
 }
 
 void declare(struct parser *parser, struct symbol symbol) {
@@ -29,7 +29,7 @@ void declare(struct parser *parser, struct symbol symbol) {
         refuse(parser, "'%.*s' is defined twice", QUOTE(symbol.name));
     uint32_t *bucket = &parser->buckets[bucket_of(symbol.name)];
     symbol.shadowed = *bucket;
-    LIST_APPEND(parser->symbols, symbol);
+    VECTOR_PUSH(parser->symbols, symbol);
     *bucket = parser->symbols.count;
 }
 
@@ -71,7 +71,7 @@ struct symbol expect_symbol(struct parser *parser) {
 uint64_t use_address(struct parser *parser, const struct symbol *symbol) {
     switch (symbol->kind) {
     case SYMBOL_FUNCTION: {
-        struct function *function = parser->module->functions.items[symbol->value];
+        struct function *function = parser->module->functions.at[symbol->value];
         function->is_address_taken = true;
         if (!function->first_use) function->first_use = parser->position.ptx_line;
         return parser->module->code_address + symbol->value * FUNCTION_ADDRESS_STEP;
@@ -79,7 +79,7 @@ uint64_t use_address(struct parser *parser, const struct symbol *symbol) {
     case SYMBOL_VARIABLE:
     case SYMBOL_PARAMETER:
         if (symbol->shared_index && parser->function)
-            LIST_APPEND(parser->function->shared, symbol->shared_index - 1);
+            VECTOR_PUSH(parser->function->shared, symbol->shared_index - 1);
         return symbol->value;
     case SYMBOL_UNDEFINED:
         refuse(parser, "the variable '%.*s' is used but not defined", QUOTE(symbol->name));
@@ -88,22 +88,22 @@ uint64_t use_address(struct parser *parser, const struct symbol *symbol) {
 }
 
 void use_label(struct parser *parser, struct token name, bool in_table, size_t index) {
-    LIST_APPEND(parser->label_uses, (struct label_use){name, in_table, index});
+    VECTOR_PUSH(parser->label_uses, (struct label_use){name, in_table, index});
 }
 
 // Resolves the uses of this block's labels, and leaves the others to the blocks around it.
 static void resolve_labels(struct parser *parser) {
     struct function *function = parser->function;
-    size_t kept = LIST_LAST(parser->scopes).first_label_use;
+    size_t kept = VECTOR_LAST(parser->scopes).first_label_use;
     for (size_t i = kept; i < parser->label_uses.count; i++) {
-        struct label_use use = parser->label_uses.items[i];
+        struct label_use use = parser->label_uses.at[i];
         const struct symbol *label = look_up(parser, use.name, false);
         if (!is_in_current_scope(parser, label) || label->kind != SYMBOL_LABEL)
-            parser->label_uses.items[kept++] = use;
+            parser->label_uses.at[kept++] = use;
         else if (use.in_table)
-            function->branch_targets.items[use.index] = label->value;
+            function->branch_targets.at[use.index] = label->value;
         else
-            function->code.items[use.index].constant[0] = label->value - use.index;
+            function->code.at[use.index].constant[0] = label->value - use.index;
     }
     parser->label_uses.count = kept;
 }
@@ -111,19 +111,19 @@ static void resolve_labels(struct parser *parser) {
 void open_scope(struct parser *parser) {
     if (parser->scopes.count == MAX_SCOPE_DEPTH)
         refuse(parser, "blocks are nested more than %d deep", MAX_SCOPE_DEPTH);
-    uint32_t top = parser->scopes.count ? LIST_LAST(parser->scopes).parameter_top : 0;
-    LIST_APPEND(parser->scopes,
+    uint32_t top = parser->scopes.count ? VECTOR_LAST(parser->scopes).parameter_top : 0;
+    VECTOR_PUSH(parser->scopes,
                 (struct scope){parser->symbols.count, parser->label_uses.count, top, top});
 }
 
 void close_scope(struct parser *parser) {
     resolve_labels(parser);
-    struct scope closed = parser->scopes.items[--parser->scopes.count];
+    struct scope closed = parser->scopes.at[--parser->scopes.count];
     while (parser->symbols.count > closed.first_symbol) {
-        const struct symbol *symbol = &parser->symbols.items[--parser->symbols.count];
+        const struct symbol *symbol = &parser->symbols.at[--parser->symbols.count];
         parser->buckets[bucket_of(symbol->name)] = symbol->shadowed;
     }
     if (parser->scopes.count == 1) return; // The module's scope has no parameters.
-    struct scope *outer = &LIST_LAST(parser->scopes);
+    struct scope *outer = &VECTOR_LAST(parser->scopes);
     outer->parameter_peak = max_u64(outer->parameter_peak, closed.parameter_peak);
 }

@@ -112,7 +112,7 @@ static uint32_t place_in_frame(struct parser *parser, const struct declaration *
 // Blocks that follow each other, as those around calls do, share the room for their parameters.
 static struct symbol declare_parameter(struct parser *parser, struct declaration *declaration) {
     expect_name_and_dimensions(parser, declaration);
-    struct scope *scope = &LIST_LAST(parser->scopes);
+    struct scope *scope = &VECTOR_LAST(parser->scopes);
     struct symbol symbol = {.name = declaration->name,
                             .kind = SYMBOL_PARAMETER,
                             .space = SPACE_LOCAL,
@@ -153,7 +153,7 @@ static void declare_shared(struct parser *parser, const struct declaration *decl
             refuse(parser, "'%.*s' does not fit in shared memory", QUOTE(symbol.name));
         module->shared_extent = symbol.value + size;
         char *name = copy_text(symbol.name.text, symbol.name.length);
-        LIST_APPEND(module->shared, (struct shared_variable){name, symbol.value, size});
+        VECTOR_PUSH(module->shared, (struct shared_variable){name, symbol.value, size});
         symbol.shared_index = module->shared.count;
     }
     declare(parser, symbol);
@@ -226,7 +226,7 @@ static void declare_global(struct parser *parser, struct declaration *declaratio
         memory_allocate(parser->module->memory, *size, declaration->alignment,
                         space == SPACE_CONST ? USE_CONSTANT : USE_VARIABLE, label);
     uint64_t address = allocation ? allocation->address : 0;
-    LIST_APPEND(parser->module->variables, (struct variable){label, address, *size});
+    VECTOR_PUSH(parser->module->variables, (struct variable){label, address, *size});
     if (!allocation) {
         parser->error->kind = LOAD_OUT_OF_MEMORY;
         refuse(parser, "'%.*s' does not fit in device memory", QUOTE(name));

@@ -1,4 +1,4 @@
-#include "cli/tree.h"
+#include "cli/installed.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -24,14 +24,14 @@ static const char *find_prefix(void) {
     return strcmp(prefix, "/") == 0 ? "" : prefix;
 }
 
-char *tree_path(const char *relative) {
+char *installed_path(const char *relative) {
     static const char *prefix;
     if (!prefix) prefix = find_prefix();
     return format_text("%s/%s", prefix, relative);
 }
 
-char *tree_require(const char *relative, const char *advice) {
-    char *path = tree_path(relative);
+char *installed_require(const char *relative, const char *advice) {
+    char *path = installed_path(relative);
     if (access(path, R_OK)) fatal("%s: %s; %s", path, strerror(errno), advice);
     return path;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 // The absolute path of `relative`, such as "lib/heddle". The caller owns the result.
-char *tree_path(const char *relative);
+char *installed_path(const char *relative);
 
 // The same for a part that must be there; otherwise ends the command with `advice`.
-char *tree_require(const char *relative, const char *advice);
+char *installed_require(const char *relative, const char *advice);

@@ -1,0 +1,13 @@
+// Memory for the virtual GPU's own structures.
+#pragma once
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "offload/vector.h"
+
+#define NEW(type) ((type *)allocate_zeroed(1, sizeof(type), "the virtual GPU"))
+
+static inline char *copy_text(const char *text, size_t length) {
+    return memcpy(allocate_zeroed(length + 1, 1, "the virtual GPU"), text, length);
+}
