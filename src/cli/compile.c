@@ -8,9 +8,9 @@
 #include "base/alloc.h"
 #include "base/compiler.h"
 #include "cli/command.h"
+#include "cli/installed.h"
 #include "cli/launch.h"
 #include "cli/program.h"
-#include "cli/installed.h"
 
 struct language {
     const char *variables[2]; // The first of these that is set names the compiler.
@@ -127,9 +127,9 @@ static void build_for_host(struct words *command, const struct language *languag
 static void build_for_gpu(struct words *command, const struct language *language,
                           const struct words *arguments) {
     if (language->is_fortran) usage_error("--gpu works for C and C++, not for Fortran");
-    const char *configuration =
-        installed_require("lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
-                                           "clang-22, clang-tools-22, lld-22 and llvm-22");
+    const char *configuration = installed_require(
+        "lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
+                              "clang-22, clang-tools-22, lld-22 and llvm-22");
     if (!command->count) add(command, language->gpu_compiler);
     add(command, format_text("--config=%s", configuration));
     add_toolkit_flags(command, arguments);

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/installed.h"
 #include "cli/loader/strings.h"
 #include "cli/program.h"
-#include "cli/installed.h"
 
 enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NOT_FOUND = 127 };
 

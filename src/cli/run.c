@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/launch.h"
 #include "cli/installed.h"
+#include "cli/launch.h"
 
 enum { OPTION_CHECK = 256, OPTION_VIRTUAL_GPU, OPTION_SEED, OPTION_DEVICES, OPTION_STEP_LIMIT };
 
@@ -35,8 +35,8 @@ static void set_gpu_option(const struct gpu_option *option, const char *text) {
     errno = 0;
     uint64_t number = strtoull(text, &end, 10);
     if (!isdigit((unsigned char)text[0]) || *end || errno || number > option->most)
-        usage_error("%s takes a whole number from 0 to %" PRIu64 ", not '%s'",
-                    option->name, option->most, text);
+        usage_error("%s takes a whole number from 0 to %" PRIu64 ", not '%s'", option->name,
+                    option->most, text);
     set_variable(option->variable, text);
 }
 
@@ -56,8 +56,9 @@ static int run_main(int argc, char **argv) {
     if (gpu_option && !virtual_gpu) usage_error("%s needs --virtual-gpu", gpu_option->name);
     if (optind == argc) usage_error("no program to run");
     if (virtual_gpu)
-        prepend_to_variable("LD_LIBRARY_PATH",
-                            installed_require("lib/heddle/vgpu", "the virtual GPU is not installed"));
+        prepend_to_variable(
+            "LD_LIBRARY_PATH",
+            installed_require("lib/heddle/vgpu", "the virtual GPU is not installed"));
     launch_on_heddle(argv + optind);
 }
 

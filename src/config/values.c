@@ -231,7 +231,7 @@ READER(read_block_time) {
 
 SHOWER(show_block_time) {
     return from->spin_ns % MILLISECOND ? show_spin_time(from->spin_ns, MICROSECOND, "us", room)
-                                     : show_spin_time(from->spin_ns, MILLISECOND, "ms", room);
+                                       : show_spin_time(from->spin_ns, MILLISECOND, "ms", room);
 }
 
 // One tree carries both the gather and the release, so the release's pattern is only checked.

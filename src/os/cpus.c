@@ -35,10 +35,10 @@ unsigned cpus_allowed(void) {
 
 // The search for the process's cgroup. It is too large for the stack of an application's thread.
 struct cgroup {
-    const char *root; // Of the file system.
+    const char *root;        // Of the file system.
     const char *controllers; // The hierarchy's name, as "cpu,cpuacct"; "" in version 2.
-    const char *path;    // In the hierarchy; "" for its top.
-    size_t mount_length; // The part of `folder` that is the mount point.
+    const char *path;        // In the hierarchy; "" for its top.
+    size_t mount_length;     // The part of `folder` that is the mount point.
     char folder[PATH_MAX];
     char file[PATH_MAX];
     char membership[2 * PATH_MAX]; // /proc/self/cgroup, which the pointers above refer to.

@@ -5,8 +5,8 @@
 // five hundred entry points only name an operation and jump to the one worker for their two types.
 #include <string.h>
 
-#include "base/atomic.h"
 #include "abi/export.h"
+#include "base/atomic.h"
 #include "base/quad.h"
 #include "core/mutex.h"
 

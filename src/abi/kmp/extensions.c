@@ -138,13 +138,9 @@ static struct cpu_mask *mask_of(const kmp_affinity_mask_t *mask, const char *rou
     return *mask;
 }
 
-EXTENSION(int, get_affinity_max_proc, void) {
-    return (int)user_mask_limit();
-}
+EXTENSION(int, get_affinity_max_proc, void) { return (int)user_mask_limit(); }
 
-EXTENSION(void, create_affinity_mask, kmp_affinity_mask_t *mask) {
-    *mask = user_mask_create();
-}
+EXTENSION(void, create_affinity_mask, kmp_affinity_mask_t *mask) { *mask = user_mask_create(); }
 
 EXTENSION(void, destroy_affinity_mask, kmp_affinity_mask_t *mask) {
     free(*mask);
@@ -171,9 +167,7 @@ TWICE_NAMED(int, get_affinity_mask_proc, int cpu, kmp_affinity_mask_t *mask) {
     return user_mask_has(mask_of(mask, "kmp_get_affinity_mask_proc"), cpu);
 }
 
-LLVM_ENTRY(int, kmp_set_thread_affinity_mask_initial, void) {
-    return user_mask_bind_initial();
-}
+LLVM_ENTRY(int, kmp_set_thread_affinity_mask_initial, void) { return user_mask_bind_initial(); }
 
 // A heap for each thread, which is what the C library's is.
 

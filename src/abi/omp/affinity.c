@@ -6,17 +6,11 @@
 #include "core/thread.h"
 #include "topo/places.h"
 
-ROUTINE("OMP_4.5", int, omp_get_num_places, void) {
-    return (int)places_count();
-}
+ROUTINE("OMP_4.5", int, omp_get_num_places, void) { return (int)places_count(); }
 
-ROUTINE("OMP_4.5", int, omp_get_place_num_procs, int place) {
-    return (int)place_num_cpus(place);
-}
+ROUTINE("OMP_4.5", int, omp_get_place_num_procs, int place) { return (int)place_num_cpus(place); }
 
-ROUTINE("OMP_4.5", void, omp_get_place_proc_ids, int place, int *ids) {
-    place_cpu_ids(place, ids);
-}
+ROUTINE("OMP_4.5", void, omp_get_place_proc_ids, int place, int *ids) { place_cpu_ids(place, ids); }
 
 static const struct placement *placement(void) { return &thread_current()->member->placement; }
 

@@ -12,9 +12,7 @@ ROUTINE("OMP_2.0", double, omp_get_wtick, void) {
     return (double)tick.tv_sec + (double)tick.tv_nsec / SECOND;
 }
 
-ROUTINE("OMP_5.1", void, omp_display_env, int verbose) {
-    settings_display(verbose);
-}
+ROUTINE("OMP_5.1", void, omp_display_env, int verbose) { settings_display(verbose); }
 
 // When the host's workers end, where otherwise they only sleep.
 enum worker_end { ON_ANY_PAUSE, ON_HARD_PAUSE };

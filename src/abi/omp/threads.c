@@ -57,9 +57,7 @@ ROUTINE("OMP_1.0", int, omp_get_max_threads, void) {
     return (int)icv_num_threads(thread_current());
 }
 
-ROUTINE("OMP_1.0", int, omp_get_num_procs, void) {
-    return (int)placement_num_cpus();
-}
+ROUTINE("OMP_1.0", int, omp_get_num_procs, void) { return (int)placement_num_cpus(); }
 
 ROUTINE("OMP_3.0", int, omp_get_thread_limit, void) { return (int)icvs()->thread_limit; }
 ROUTINE("OMP_1.0", void, omp_set_dynamic, int dynamic) { changed_icvs()->dynamic = dynamic; }

@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "vgpu/driver/api.h"
 #include "vgpu/alloc.h"
+#include "vgpu/driver/api.h"
 #include "vgpu/machine/memory.h"
 
 // Read from the environment by cuInit.

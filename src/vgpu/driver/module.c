@@ -78,7 +78,7 @@ void module_release(CUmodule module) {
 CUresult cuModuleUnload(CUmodule module) {
     ENTER(NEED_CONTEXT);
     if (!handle_is_current(module, HANDLE_MODULE)) return CUDA_ERROR_INVALID_HANDLE;
-    FOR_EACH(function, module->functions) {
+    FOR_EACH (function, module->functions) {
         handle_close(&(*function)->handle);
         free(*function);
     }
@@ -118,7 +118,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     TRY(check_look_up(module, function ? name : NULL));
     const struct function *kernel = module_kernel(module->decoded, name);
     if (!kernel) return CUDA_ERROR_NOT_FOUND;
-    FOR_EACH(known, module->functions) {
+    FOR_EACH (known, module->functions) {
         if ((*known)->kernel != kernel) continue;
         *function = *known;
         return CUDA_SUCCESS;

@@ -104,9 +104,8 @@ CUresult mark_wait(struct mark mark) {
 }
 
 CUresult context_wait(CUcontext context) {
-    FOR_EACH(stream, context->streams) mark_has_passed(end_of(*stream));
-    for (size_t i = 0; i < context->streams.count; i++)
-        mark_wait(end_of(context->streams.at[i]));
+    FOR_EACH (stream, context->streams) mark_has_passed(end_of(*stream));
+    for (size_t i = 0; i < context->streams.count; i++) mark_wait(end_of(context->streams.at[i]));
     return context->failure;
 }
 
@@ -126,7 +125,7 @@ static void submit_implicit_waits(CUstream stream) {
     if (!stream->is_blocking) return;
     CUcontext context = stream->handle.context;
     CUstream first = context->streams.at[0];
-    FOR_EACH(other, context->streams) {
+    FOR_EACH (other, context->streams) {
         if ((*other)->is_blocking && !is_idle(*other) && (stream == first) != (*other == first))
             stream_submit_wait(stream, end_of(*other));
     }
@@ -140,7 +139,7 @@ struct mark stream_submit(CUstream stream, struct work *work) {
 static CUstream open_stream(bool is_blocking) {
     CUcontext context = current_context();
     CUstream stream = NULL;
-    FOR_EACH(old, context->streams) {
+    FOR_EACH (old, context->streams) {
         if (!(*old)->is_open && is_idle(*old)) stream = *old;
     }
     if (!stream) {

@@ -56,8 +56,7 @@ static const struct function *function_at(struct thread *thread, const struct in
     uint64_t offset = address - module->code_address;
     uint64_t index = offset / FUNCTION_ADDRESS_STEP;
     if (offset % FUNCTION_ADDRESS_STEP || index >= module->functions.count ||
-        !module->functions.at[index]->is_address_taken ||
-        module->functions.at[index]->is_kernel)
+        !module->functions.at[index]->is_address_taken || module->functions.at[index]->is_kernel)
         fault(thread, in, FAULT_ADDRESS, "invalid call of %#lx: %s", address,
               !address            ? "a null pointer"
               : address == POISON ? "an uninitialized pointer"
@@ -77,7 +76,7 @@ static const struct instruction *call_builtin(struct thread *thread, const struc
                min_u64(place->size, sizeof scratch));
     }
     uint64_t value = run(thread, in, arguments);
-    FOR_EACH(place, call->results) {
+    FOR_EACH (place, call->results) {
         memcpy(place_bytes(thread, thread->registers, place, NULL), &value,
                min_u64(place->size, sizeof value));
     }

@@ -83,9 +83,8 @@ static void explain_shared(const struct thread *thread, uint64_t address, char *
              "out of bounds, at offset %ld of %u bytes of dynamic shared memory", nearest,
              launch->request.dynamic_shared_bytes);
     uint64_t least = nearest < 0 ? -nearest : 0;
-    FOR_EACH(index, launch->shared_variables) {
-        const struct shared_variable *variable =
-            &launch->request.kernel->module->shared.at[*index];
+    FOR_EACH (index, launch->shared_variables) {
+        const struct shared_variable *variable = &launch->request.kernel->module->shared.at[*index];
         int64_t within = (int64_t)offset - variable->offset;
         uint64_t distance =
             within < 0 ? -(uint64_t)within : within - min_u64(within, variable->size);

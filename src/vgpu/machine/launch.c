@@ -27,7 +27,7 @@ static const struct shared_variable *shared_variable(const struct launch *launch
 static void lay_out_shared_memory(struct launch *launch) {
     launch->shared_variables = kernel_shared_variables(launch->request.kernel);
     uint32_t end = 0;
-    FOR_EACH(index, launch->shared_variables) {
+    FOR_EACH (index, launch->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         end = max_u64(end, variable->offset + variable->size);
         launch->static_shared_bytes += variable->size;
@@ -37,7 +37,7 @@ static void lay_out_shared_memory(struct launch *launch) {
     launch->shared_in_use = allocate_zeroed(launch->shared_bytes, 1, "shared memory");
     memset(launch->shared_in_use + launch->dynamic_shared_at, true,
            launch->request.dynamic_shared_bytes);
-    FOR_EACH(index, launch->shared_variables) {
+    FOR_EACH (index, launch->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         memset(launch->shared_in_use + variable->offset, true, variable->size);
     }
@@ -45,7 +45,7 @@ static void lay_out_shared_memory(struct launch *launch) {
 
 static void poison_shared_memory(const struct launch *launch, struct team *team) {
     poison(team->shared + launch->dynamic_shared_at, launch->request.dynamic_shared_bytes);
-    FOR_EACH(index, launch->shared_variables) {
+    FOR_EACH (index, launch->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         uint32_t padding = variable->offset % sizeof(uint32_t);
         poison(team->shared + variable->offset - padding, variable->size + padding);
@@ -104,7 +104,7 @@ bool launch_admit_team(struct launch *launch, struct team *finished) {
 
 static void launch_free(struct launch *launch) {
     clear_cache(launch);
-    FOR_EACH(team, launch->teams) {
+    FOR_EACH (team, launch->teams) {
         for (uint32_t number = 0; number < launch->team_size; number++) {
             struct thread *thread = &(*team)->threads[number];
             free(thread->stack);

@@ -113,7 +113,7 @@ struct launch {
     unsigned char *shared_in_use; // For each byte of a team's shared memory, if it may be touched.
     uint64_t memory_generation;
     struct cached_range cache[2][ACCESS_SITES]; // For reads, and for writes.
-    VECTOR(char) text;                            // Strings that a builtin has read from the device.
+    VECTOR(char) text;                          // Strings that a builtin has read from the device.
     bool has_printed;
     struct launch_result result;
     size_t report_size;

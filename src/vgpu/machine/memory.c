@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <wchar.h>
 
-#include "vgpu/hardware.h"
 #include "vgpu/alloc.h"
+#include "vgpu/hardware.h"
 
 enum {
     WIDE_MARGIN = 128 * 1024,

@@ -65,7 +65,7 @@ uint64_t memory_generation(void);
 
 uint64_t memory_available(struct device_memory *owner);
 
-// Says where a global address lies, as in "4 bytes past the end of a buffer of 400 bytes".
+// Says where a global address lies, as in "use after free of a device buffer of 400 bytes".
 void memory_describe(uint64_t address, uint64_t size, char *text, size_t capacity);
 
 // `bytes` is aligned to 4.

@@ -131,7 +131,7 @@ void fault_in_launch(struct launch *launch, const char *format, ...) {
     FILE *report = open_report(launch, FAULT_HANG, format, arguments);
     va_end(arguments);
     unsigned groups = 0;
-    FOR_EACH(team, launch->teams) print_team(report, *team, launch->team_size, &groups);
+    FOR_EACH (team, launch->teams) print_team(report, *team, launch->team_size, &groups);
     if (groups > MAX_GROUPS_SHOWN)
         fprintf(report, "\n  and %u more threads", groups - MAX_GROUPS_SHOWN);
     close_report(launch, report);

@@ -109,7 +109,7 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
 
 static uint64_t hash_state(const struct launch *launch) {
     uint64_t sum = 0;
-    FOR_EACH(team, launch->teams) {
+    FOR_EACH (team, launch->teams) {
         for (const struct thread *thread = (*team)->threads;
              thread < (*team)->threads + launch->team_size; thread++) {
             if (thread->state == THREAD_EXITED) continue;

@@ -11,7 +11,8 @@ uint32_t grow_stack(struct thread *thread, const struct instruction *in, uint64_
     if (size > MAX_STACK_BYTES || start + size > MAX_STACK_BYTES)
         fault(thread, in, FAULT_ADDRESS, "stack overflow: a thread has at most %d bytes",
               MAX_STACK_BYTES);
-    thread->stack = list_grow(thread->stack, &thread->stack_capacity, start + size + 1, 1);
+    if (start + size >= thread->stack_capacity)
+        thread->stack = vector_grow(thread->stack, &thread->stack_capacity, start + size + 1, 1);
     memset(thread->stack + thread->stack_top, 0xff, start - thread->stack_top);
     poison(thread->stack + start, size);
     thread->stack_top = start + size;

@@ -182,7 +182,7 @@ void expect_body(struct parser *parser) {
     open_scope(parser);
     while (parser->scopes.count > depth) expect_statement(parser);
     emit(parser, (struct instruction){.run = run_return});
-    FOR_EACH(use, parser->label_uses) {
+    FOR_EACH (use, parser->label_uses) {
         parser->position.ptx_line = use->name.line;
         refuse(parser, "the label '%.*s' is not defined", QUOTE(use->name));
     }

@@ -10,7 +10,7 @@ struct words {
     unsigned count;
 };
 
-// What a modifier means. One that a form allows and that is not here changes nothing: the machine
+// What a modifier means. One that is not here only selects a form, or changes nothing: the machine
 // is sequentially consistent and has no caches.
 struct meaning {
     const char *word;
@@ -61,8 +61,6 @@ static const struct meaning meanings[] = {
     {"sat", .flags = FLAG_SAT},
     {"relu", .flags = FLAG_RELU},
     {"satfinite", .flags = FLAG_SATFINITE},
-    {"NaN", .flags = FLAG_NAN},
-    {"xorsign", .flags = FLAG_XORSIGN},
     {"cc", .flags = FLAG_CARRY_OUT},
     {"clamp", .flags = FLAG_CLAMP},
     {"shiftamt", .flags = FLAG_SHIFT_AMOUNT},

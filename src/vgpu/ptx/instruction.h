@@ -22,15 +22,13 @@ enum flag {
     FLAG_SAT = 1 << 1,
     FLAG_RELU = 1 << 2,
     FLAG_SATFINITE = 1 << 3,
-    FLAG_NAN = 1 << 4,
-    FLAG_XORSIGN = 1 << 5,
-    FLAG_INTEGRAL = 1 << 6, // Rounds to an integer.
-    FLAG_HIGH = 1 << 7,
-    FLAG_CARRY_OUT = 1 << 8,
-    FLAG_CLAMP = 1 << 9,
-    FLAG_SHIFT_AMOUNT = 1 << 10,
-    FLAG_ALIGNED = 1 << 11,
-    FLAG_SYNCHRONIZING = 1 << 12, // A load that expects other threads to write.
+    FLAG_INTEGRAL = 1 << 4, // Rounds to an integer.
+    FLAG_HIGH = 1 << 5,
+    FLAG_CARRY_OUT = 1 << 6,
+    FLAG_CLAMP = 1 << 7,
+    FLAG_SHIFT_AMOUNT = 1 << 8,
+    FLAG_ALIGNED = 1 << 9,
+    FLAG_SYNCHRONIZING = 1 << 10, // A load that expects other threads to write.
 };
 
 // X(word, enumerator) for the modifiers that select one of an instruction's operations.

@@ -187,7 +187,7 @@ static void expect_directive(struct parser *parser) {
 }
 
 static void link_functions(struct parser *parser) {
-    FOR_EACH(entry, parser->module->functions) {
+    FOR_EACH (entry, parser->module->functions) {
         struct function *function = *entry;
         const struct function *target = function->alias ? function->alias : function;
         if (target->is_defined) continue;

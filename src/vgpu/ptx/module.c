@@ -6,7 +6,7 @@
 #include "vgpu/machine/memory.h"
 
 static void function_free(struct function *function) {
-    FOR_EACH(call, function->calls) {
+    FOR_EACH (call, function->calls) {
         free(call->arguments.at);
         free(call->results.at);
     }
@@ -23,13 +23,13 @@ static void function_free(struct function *function) {
 }
 
 void module_free(struct module *module) {
-    FOR_EACH(function, module->functions) function_free(*function);
-    FOR_EACH(variable, module->variables) {
+    FOR_EACH (function, module->functions) function_free(*function);
+    FOR_EACH (variable, module->variables) {
         memory_free(variable->address, USE_VARIABLE | USE_CONSTANT);
         free(variable->name);
     }
-    FOR_EACH(variable, module->shared) free(variable->name);
-    FOR_EACH(file, module->files) free(file->path);
+    FOR_EACH (variable, module->shared) free(variable->name);
+    FOR_EACH (file, module->files) free(file->path);
     free(module->functions.at);
     free(module->variables.at);
     free(module->shared.at);
@@ -38,7 +38,7 @@ void module_free(struct module *module) {
 }
 
 const struct function *module_kernel(const struct module *module, const char *name) {
-    FOR_EACH(function, module->functions) {
+    FOR_EACH (function, module->functions) {
         if ((*function)->is_kernel && (*function)->is_defined && !strcmp((*function)->name, name))
             return *function;
     }
@@ -46,14 +46,14 @@ const struct function *module_kernel(const struct module *module, const char *na
 }
 
 const struct variable *module_variable(const struct module *module, const char *name) {
-    FOR_EACH(variable, module->variables) {
+    FOR_EACH (variable, module->variables) {
         if (!strcmp(variable->name, name)) return variable;
     }
     return NULL;
 }
 
 const char *module_file(const struct module *module, uint32_t number) {
-    FOR_EACH(file, module->files) {
+    FOR_EACH (file, module->files) {
         if (file->number == number) return file->path;
     }
     return NULL;
@@ -74,10 +74,10 @@ static index_list reachable_functions(const struct function *kernel) {
     for (size_t i = 0; i < reached.count; i++) {
         const struct function *function = module->functions.at[reached.at[i]];
         if (function->alias) add_once(&reached, seen, function->alias->index);
-        FOR_EACH(callee, function->callees) add_once(&reached, seen, *callee);
+        FOR_EACH (callee, function->callees) add_once(&reached, seen, *callee);
         if (!function->calls_indirectly || calls_indirectly) continue;
         calls_indirectly = true;
-        FOR_EACH(other, module->functions) {
+        FOR_EACH (other, module->functions) {
             if ((*other)->is_address_taken) add_once(&reached, seen, (*other)->index);
         }
     }
@@ -90,9 +90,9 @@ index_list kernel_shared_variables(const struct function *kernel) {
     bool *seen = allocate_zeroed(module->shared.count, sizeof *seen, "a call graph");
     index_list functions = reachable_functions(kernel);
     index_list variables = {0};
-    FOR_EACH(index, functions) {
+    FOR_EACH (index, functions) {
         const struct function *function = module->functions.at[*index];
-        FOR_EACH(variable, function->shared) add_once(&variables, seen, *variable);
+        FOR_EACH (variable, function->shared) add_once(&variables, seen, *variable);
     }
     free(functions.at);
     free(seen);
@@ -102,7 +102,7 @@ index_list kernel_shared_variables(const struct function *kernel) {
 uint32_t kernel_shared_bytes(const struct function *kernel) {
     index_list variables = kernel_shared_variables(kernel);
     uint32_t bytes = 0;
-    FOR_EACH(index, variables) bytes += kernel->module->shared.at[*index].size;
+    FOR_EACH (index, variables) bytes += kernel->module->shared.at[*index].size;
     free(variables.at);
     return bytes;
 }

@@ -93,7 +93,8 @@ bool accept(struct parser *parser, const char *text);
 void expect(struct parser *parser, const char *text);
 bool at_name(const struct parser *parser);
 struct token expect_name(struct parser *parser);
-uint64_t expect_count(struct parser *parser, uint64_t max);
+
+// literals.c
 
 struct literal {
     enum type type; // TYPE_B64 for an integer, TYPE_F32 or TYPE_F64.
@@ -101,6 +102,7 @@ struct literal {
 };
 struct literal expect_literal(struct parser *parser);
 uint64_t literal_as(struct parser *parser, struct literal literal, enum type type);
+uint64_t expect_count(struct parser *parser, uint64_t max);
 
 // Any number of "+ n" and "- n".
 uint64_t accept_offset(struct parser *parser);
