@@ -2,6 +2,7 @@
 add_custom_target(tests)
 add_dependencies(tests runtime)
 
+include(kinds.cmake)
 include(openmp.cmake)
 include(variants.cmake)
 

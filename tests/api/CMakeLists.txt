@@ -39,16 +39,5 @@ if(HEDDLE_TEST_FLANG)
   heddle_openmp_test(api.flang PROGRAM api-fortran FAMILIES clang ENVIRONMENT OMP_PLACES=threads)
 endif()
 
-# The test is a short run from a fixed seed. Start `affinity-format-fuzz` by hand for a long one.
-find_program(HEDDLE_FUZZ_COMPILER clang-19)
-if(HEDDLE_FUZZ_COMPILER)
-  set(sources ${PROJECT_SOURCE_DIR}/src/core/affinity_format.c
-              ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_affinity_format.c)
-  add_custom_command(OUTPUT affinity-format-fuzz DEPENDS ${sources} VERBATIM
-    COMMAND ${HEDDLE_FUZZ_COMPILER} -O1 -g -I${PROJECT_SOURCE_DIR}/src -fno-sanitize-recover=all
-            -fsanitize=fuzzer,address,undefined ${sources} -o affinity-format-fuzz)
-  add_custom_target(affinity-format-fuzzer DEPENDS affinity-format-fuzz)
-  add_dependencies(tests affinity-format-fuzzer)
-  add_test(NAME api.fuzz COMMAND ${CMAKE_CURRENT_BINARY_DIR}/affinity-format-fuzz -seed=1
-                                 -runs=50000 -max_len=256)
-endif()
+heddle_fuzz_test(api.fuzz PROGRAM affinity-format-fuzz FLAGS -O1 ARGS -runs=50000 -max_len=256
+                 SOURCES fuzz_affinity_format.c ${PROJECT_SOURCE_DIR}/src/core/affinity_format.c)

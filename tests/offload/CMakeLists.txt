@@ -1,9 +1,4 @@
 # The offload library, on the virtual GPU.
-function(offload_skip name reason)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
-endfunction()
-
 if(HEDDLE_CUDA_TOOLKIT AND HEDDLE_CUDA_ROOT)
   add_executable(offload-cuda-h EXCLUDE_FROM_ALL driver_tables_match_cuda_h.c)
   target_link_libraries(offload-cuda-h PRIVATE heddle_options)
@@ -11,11 +6,11 @@ if(HEDDLE_CUDA_TOOLKIT AND HEDDLE_CUDA_ROOT)
   add_dependencies(tests offload-cuda-h)
   add_test(NAME offload.cuda-h COMMAND offload-cuda-h)
 else()
-  offload_skip(offload.cuda-h "it needs the CUDA toolkit")
+  heddle_skipped_test(offload.cuda-h "the CUDA toolkit")
 endif()
 
 if(NOT HEDDLE_GPU)
-  offload_skip(offload "it needs clang-22")
+  heddle_skipped_test(offload "clang-22")
   return()
 endif()
 

@@ -29,18 +29,8 @@ add_test(NAME topo.command
 add_test(NAME topo.mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test $<TARGET_FILE:heddle>)
 set_tests_properties(topo.mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 
-# The test is a short run from a fixed seed. Start `places-fuzz` by hand for a long one.
-find_program(HEDDLE_FUZZ_COMPILER clang-19)
-if(HEDDLE_FUZZ_COMPILER)
-  file(GLOB fuzzed CONFIGURE_DEPENDS ${src}/topo/*.c)
-  file(GLOB headers CONFIGURE_DEPENDS ${src}/topo/*.h)
-  list(APPEND fuzzed ${src}/os/affinity.c ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_places.c)
-  add_custom_command(OUTPUT places-fuzz DEPENDS ${fuzzed} ${headers} heddle_lower_layers VERBATIM
-    COMMAND ${HEDDLE_FUZZ_COMPILER} -O1 -g1 -D_GNU_SOURCE -I${src} -fno-sanitize-recover=all
-            -fsanitize=fuzzer,address,undefined ${fuzzed} $<TARGET_FILE:heddle_lower_layers>
-            -o places-fuzz)
-  add_custom_target(places-fuzzer DEPENDS places-fuzz)
-  add_dependencies(tests places-fuzzer)
-  add_test(NAME topo.fuzz COMMAND ${CMAKE_CURRENT_BINARY_DIR}/places-fuzz -seed=1 -runs=5000
-           -max_len=64 -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz_places.dict)
-endif()
+file(GLOB fuzzed CONFIGURE_DEPENDS ${src}/topo/*.c)
+file(GLOB headers CONFIGURE_DEPENDS ${src}/topo/*.h)
+heddle_fuzz_test(topo.fuzz PROGRAM places-fuzz SOURCES fuzz_places.c ${fuzzed} ${src}/os/affinity.c
+                 FLAGS -O1 $<TARGET_FILE:heddle_lower_layers> DEPENDS ${headers} heddle_lower_layers
+                 ARGS -runs=5000 -max_len=64 -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz_places.dict)

@@ -15,10 +15,6 @@ function(vgpu_test name)
                        ENVIRONMENT_MODIFICATION "${changes}" SKIP_REGULAR_EXPRESSION "^skipped: ")
 endfunction()
 
-function(vgpu_skip name needed)
-  vgpu_test(${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: it needs ${needed}")
-endfunction()
-
 function(vgpu_cases target)
   add_executable(${target} EXCLUDE_FROM_ALL kernels.c ${ARGN})
   target_link_libraries(${target} PRIVATE heddle_options check vgpu m)
@@ -36,7 +32,7 @@ if(HEDDLE_PTXAS)
   vgpu_test(examples-are-ptx COMMAND vgpu-cases _instructions.c
             ENVIRONMENT VGPU_TEST_PTXAS=${HEDDLE_PTXAS})
 else()
-  vgpu_skip(examples-are-ptx "the CUDA toolkit")
+  heddle_skipped_test(vgpu.examples-are-ptx "the CUDA toolkit")
 endif()
 
 if(HEDDLE_NVCC)
@@ -52,7 +48,7 @@ if(HEDDLE_NVCC)
     vgpu_test(nvcc-${variant} COMMAND vgpu-nvcc ENVIRONMENT VGPU_TEST_PTX=${ptx})
   endforeach()
 else()
-  vgpu_skip(nvcc "the CUDA toolkit")
+  heddle_skipped_test(vgpu.nvcc "the CUDA toolkit")
 endif()
 
 # vgpu_program(NAME SOURCE OPTION...)
@@ -70,27 +66,16 @@ if(HEDDLE_GPU)
   vgpu_program(compiled-O0 compiled_code.c -O0)
   vgpu_program(compiled-O3 compiled_code.c -O3)
 else()
-  vgpu_skip(programs clang-22)
+  heddle_skipped_test(vgpu.programs clang-22)
 endif()
 if(HEDDLE_GPU AND HEDDLE_GPU_LIBM)
   vgpu_program(libm libm.c -O1)
 else()
-  vgpu_skip(libm "clang-22 and the CUDA toolkit")
+  heddle_skipped_test(vgpu.libm "clang-22 and the CUDA toolkit")
 endif()
 
-# The test is a short run from a fixed seed. Start `ptx-fuzz` by hand for a long one.
-find_program(HEDDLE_FUZZ_COMPILER clang-19)
-if(HEDDLE_FUZZ_COMPILER)
-  get_target_property(fuzzed vgpu_interpreter SOURCES)
-  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/vgpu/*.h)
-  list(APPEND fuzzed ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_ptx.c)
-  add_custom_command(OUTPUT ptx-fuzz DEPENDS ${fuzzed} ${headers} VERBATIM
-    COMMAND ${HEDDLE_FUZZ_COMPILER} -g1 -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/src
-            -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all ${fuzzed} -lm -o ptx-fuzz)
-  add_custom_target(ptx-fuzzer DEPENDS ptx-fuzz)
-  add_dependencies(tests ptx-fuzzer)
-  vgpu_test(fuzz COMMAND ${CMAKE_CURRENT_BINARY_DIR}/ptx-fuzz -seed=1 -runs=1000 -close_fd_mask=1
-            -seed_inputs=${corpus}/sample.ptx)
-else()
-  vgpu_skip(fuzz clang-19)
-endif()
+get_target_property(fuzzed vgpu_interpreter SOURCES)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/vgpu/*.h)
+heddle_fuzz_test(vgpu.fuzz PROGRAM ptx-fuzz SOURCES fuzz_ptx.c ${fuzzed} FLAGS -lm
+                 DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/src/offload/vector.h
+                 ARGS -runs=1000 -close_fd_mask=1 -seed_inputs=${corpus}/sample.ptx)

@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct module *module = module_load(text, &memory, &error);
     free(text);
     if (!module) return 0;
-    FOR_EACH(function, module->functions) {
+    FOR_EACH (function, module->functions) {
         if ((*function)->is_kernel && (*function)->is_defined) run(*function);
     }
     module_free(module);
