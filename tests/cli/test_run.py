@@ -30,8 +30,9 @@ class PassingThrough(CommandTest):
         self.assertEqual(ids[0], ids[1])
 
     def test_ignored_signals_and_open_files(self) -> None:
-        probe = ["sh", "-c", "grep ^Sig[BI] /proc/$$/status; ls /proc/self/fd"]
-        self.assertEqual(self.output("nohup", HEDDLE, "run", *probe), self.output("nohup", *probe))
+        for probe in (["grep", "^Sig[BI]", "/proc/self/status"], ["ls", "/proc/self/fd"]):
+            on_heddle = self.output("nohup", HEDDLE, "run", *probe)
+            self.assertEqual(on_heddle, self.output("nohup", *probe))
 
     def test_users_tunables(self) -> None:
         tunables = "glibc.malloc.arena_max=2:glibc.rtld.optional_static_tls=0x10000"
