@@ -88,13 +88,15 @@ void league_run(struct thread *self, unsigned num_teams, unsigned thread_limit,
                                   .active_level = outer->active_level,
                                   .is_league = true};
     if (thread_limit) around.icvs.thread_limit = min_u64(thread_limit, NO_THREAD_LIMIT);
+    // Sizes meant for a GPU, or for one team, would otherwise ask for the square of the CPUs.
+    unsigned share = max_u64(cpus / team->size, 1);
+    if (num_teams > SMALL_LEAGUE) around.icvs.num_threads = min_u64(icv_num_threads(self), share);
     region_describe(self, team, &around);
     team->program_calls_body = false;
     EMIT(EVENT_REGION_BEGIN, caller, team, num_teams);
 
     // Unless the program says how large its teams are, they share the CPUs out.
-    struct league league = {.work = work,
-                            .num_teams = num_teams,
-                            .default_size = thread_limit ? 0 : max_u64(cpus / team->size, 1)};
+    struct league league = {
+        .work = work, .num_teams = num_teams, .default_size = thread_limit ? 0 : share};
     region_run(self, team, &(struct work){run_teams, work->function, {{&league}}}, caller);
 }

@@ -35,6 +35,27 @@ TEST(a_soft_pause_ends_workers_only_for_the_programs_of_libgomp) {
     CHECK_EQ(survivors_of_a_soft_pause("OMP_5.0"), 1);
 }
 
+void __kmpc_for_static_init_4u(void *location, int32_t gtid, int32_t schedule, int32_t *last,
+                               uint32_t *lower, uint32_t *upper, int32_t *stride, int32_t step,
+                               int32_t chunk);
+
+// flang counts a thread's iterations in wrapping arithmetic, and divides by the stride.
+TEST(empty_and_short_static_loops_follow_the_arithmetic_of_flang) {
+    enum { CHUNKED = 33, UNCHUNKED = 34 };
+    for (uint32_t length = 0; length < 4; length++) {
+        uint32_t total = 0;
+#pragma omp parallel num_threads(3) reduction(+ : total)
+        for (int32_t schedule = CHUNKED; schedule <= UNCHUNKED; schedule++) {
+            uint32_t lower = 0, upper = length - 1;
+            int32_t last, stride;
+            __kmpc_for_static_init_4u(NULL, 0, schedule, &last, &lower, &upper, &stride, 1, 5);
+            CHECK(stride > 0 && upper + 1 - lower <= length);
+            total += upper + 1 - lower;
+        }
+        CHECK_EQ(total, 2 * length);
+    }
+}
+
 TEST(a_nested_lock_of_openmp_2_belongs_to_a_thread) {
     union {
         omp_nest_lock_t lock;

@@ -76,8 +76,6 @@ contains
   end subroutine
 
   subroutine private_data_is_copied_in_and_broadcast()
-    integer, save :: own_value
-    !$omp threadprivate(own_value)
     integer :: total, shared_out
     integer, save :: own_value
     !$omp threadprivate(own_value)

@@ -55,6 +55,19 @@ TEAM_TEST(distribute_covers_its_range_and_reduces_over_the_league) {
     CHECK_EQ(last, 202);
 }
 
+PROCESS_TEST(the_teams_of_a_large_league_share_the_cpus_out, "OMP_NUM_THREADS=8") {
+#pragma omp teams num_teams(1024) thread_limit(256)
+    {
+#pragma omp parallel
+        CHECK(omp_get_num_threads() <= 1 + omp_get_num_procs() / 1024);
+        if (omp_get_team_num() == 0) {
+#pragma omp parallel num_threads(3)
+            CHECK_EQ(omp_get_num_threads(), 3);
+        }
+    }
+    CHECK_EQ(omp_get_max_threads(), 8);
+}
+
 PROCESS_TEST(settings_give_a_league_its_shape, "OMP_NUM_TEAMS=3", "OMP_TEAMS_THREAD_LIMIT=2") {
 #pragma omp teams
 #pragma omp parallel num_threads(5)
