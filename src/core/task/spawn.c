@@ -17,11 +17,13 @@ void task_set_floors(struct member *member, bool queues) {
     member->recursion_floor = 2 * (31 - __builtin_clz(size));
 }
 
-// Two words precede the payload: its allocation, and its header.
+// Two words precede the payload: its allocation, and its header. It is aligned here, since glibc
+// does not reuse a freed block for an aligned request of the same size, and the heap would churn.
 static void *far_payload(struct task *task, size_t size, size_t alignment) {
     alignment = max_u64(alignment, CACHE_LINE);
-    char *allocation = allocate_aligned(alignment + size, alignment, "the data of a task");
-    void **payload = (void **)(allocation + alignment);
+    size_t prefix = 2 * sizeof(void *);
+    char *allocation = reallocate(NULL, 1, prefix + alignment + size, "the data of a task");
+    void **payload = (void **)align_up((uintptr_t)allocation + prefix, alignment);
     payload[-2] = allocation;
     payload[-1] = task;
     task->flags |= TASK_FAR_PAYLOAD;
