@@ -37,5 +37,4 @@
 #define cas_seq_cst(object, expected, value) CAS_(object, expected, value, seq_cst, relaxed)
 
 #define fence_seq_cst() atomic_thread_fence(memory_order_seq_cst)
-#define fence_acquire() atomic_thread_fence(memory_order_acquire)
 #define fence_compiler() atomic_signal_fence(memory_order_seq_cst)

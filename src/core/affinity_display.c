@@ -1,5 +1,5 @@
 // affinity-format-var, and the facts about the calling thread that a format shows.
-#include "core/affinity_format.h"
+#include "core/affinity_display.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,8 +1,6 @@
 // The format of OMP_AFFINITY_FORMAT, omp_display_affinity and omp_capture_affinity.
 #pragma once
 
-#include <stdio.h>
-
 #include "base/compiler.h"
 
 enum { MAX_FIELD_WIDTH = 4096 };
@@ -24,20 +22,3 @@ struct affinity_facts {
 // length. A field that is unknown, or wider than MAX_FIELD_WIDTH, reads "undefined".
 size_t affinity_expand(char *buffer, size_t size, struct text_view format,
                        const struct affinity_facts *facts);
-
-// The rest is in affinity_display.c. An empty `format` means affinity-format-var.
-
-void affinity_set_format(struct text_view format);
-
-// These fill `buffer` and return a length as affinity_expand does.
-size_t affinity_get_format(char *buffer, size_t size);
-size_t affinity_capture(char *buffer, size_t size, struct text_view format);
-
-void affinity_display(FILE *stream, struct text_view format);
-
-// OMP_DISPLAY_AFFINITY. Every thread of a region displays its line, unless the team is just like
-// the one for which its primary thread last did. That thread plans before the launch.
-struct team;
-struct thread;
-void affinity_plan_display(const struct thread *primary, struct team *team, FILE *stream);
-void affinity_display_if_changed(struct thread *self);

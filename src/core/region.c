@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/message.h"
-#include "core/affinity_format.h"
+#include "core/affinity_display.h"
 #include "core/barrier.h"
 #include "core/task/finish.h"
 #include "core/task/schedule.h"

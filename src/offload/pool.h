@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
+#include "base/vector.h"
 #include "offload/gpu.h"
-#include "offload/vector.h"
 
 enum { POOL_CLASSES = 8 * 24 }; // Eight for each power of two up to the largest block.
 

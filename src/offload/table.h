@@ -1,7 +1,7 @@
 // The host storage that is present on one device. The device's lock guards everything here.
 #pragma once
 
-#include "offload/vector.h"
+#include "base/vector.h"
 
 enum mapping_kind {
     MAPPING_COUNTED,    // Made by a map clause.

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "os/affinity.h"
 
-// From the model in bench/model; docs/placement.md has its figures.
+// From the model in bench/model; docs/barriers.md has its figures.
 enum {
     TREE_RADIX = 4,
     HYPERCUBE_RADIX = 4,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "offload/vector.h"
+#include "base/vector.h"
 
 #define NEW(type) ((type *)allocate_zeroed(1, sizeof(type), "the virtual GPU"))
 

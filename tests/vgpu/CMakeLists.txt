@@ -77,5 +77,5 @@ endif()
 get_target_property(fuzzed vgpu_interpreter SOURCES)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/vgpu/*.h)
 heddle_fuzz_test(vgpu.fuzz PROGRAM ptx-fuzz SOURCES fuzz_ptx.c ${fuzzed} FLAGS -lm
-                 DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/src/offload/vector.h
+                 DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/src/base/vector.h
                  ARGS -runs=1000 -close_fd_mask=1 -seed_inputs=${corpus}/sample.ptx)

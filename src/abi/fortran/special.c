@@ -5,7 +5,7 @@
 #include "abi/fortran/integers.h"
 #include "abi/omp/routine.h"
 #include "base/message.h"
-#include "core/affinity_format.h"
+#include "core/affinity_display.h"
 
 DECLARE_ROUTINE(omp_get_schedule);
 DECLARE_ROUTINE(omp_get_place_num_procs);

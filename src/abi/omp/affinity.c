@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "abi/omp/routine.h"
-#include "core/affinity_format.h"
+#include "core/affinity_display.h"
 #include "core/thread.h"
 #include "topo/places.h"
 

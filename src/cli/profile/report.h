@@ -61,7 +61,6 @@ static inline bool is_region(enum site_kind kind) {
 static inline bool is_lock(enum site_kind kind) {
     return kind >= SITE_CRITICAL && kind <= SITE_ORDERED;
 }
-static inline bool is_device_work(enum site_kind kind) { return kind >= SITE_COPY_IN; }
 
 void write_report(FILE *out, const struct report *report);
 void write_trace(FILE *out, const struct report *report);

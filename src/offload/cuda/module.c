@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/vector.h"
 #include "offload/cuda/driver.h"
 #include "offload/cuda/image.h"
-#include "offload/vector.h"
 
 bool gpu_module_load(const struct gpu *gpu, struct image image, struct name_list indirect,
                      gpu_module *module) {

@@ -1,5 +1,5 @@
-// A growing array, for the offload library and the virtual GPU. One that is zeroed is empty, one
-// that is emptied keeps its storage, and free(vector.at) releases it.
+// A growing array. One that is zeroed is empty, one that is emptied keeps its storage, and
+// free(vector.at) releases it.
 #pragma once
 
 #include "base/alloc.h"
