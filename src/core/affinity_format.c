@@ -1,6 +1,7 @@
 // A field is %[[[0].]width]type, where the type is a letter or a name in braces.
 #include "core/affinity_format.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define NUMBER(letter, name) {#name, letter, false, offsetof(struct affinity_facts, name)}
