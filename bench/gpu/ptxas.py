@@ -11,6 +11,8 @@ from pathlib import Path
 
 SKIPPED = 77
 OFFLOAD_MAGIC = b"\x10\xff\x10\xad"
+EXTERNAL = re.compile(r"^\.extern \.(?:func|global|const)\b.*?([\w$]+)(?:\[\d*\])?[;(]?$", re.M)
+SUPPLIED_BY_DRIVER = {"malloc", "free", "vprintf", "__assertfail"}
 
 
 @dataclass
@@ -35,7 +37,7 @@ def images(program: Path) -> list[str]:
     return found
 
 
-def assemble(ptxas: str, ptx: str, *options: str) -> Resources:
+def run_ptxas(ptxas: str, ptx: str, *options: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "image.ptx")
         source.write_text(ptx)
@@ -43,7 +45,11 @@ def assemble(ptxas: str, ptx: str, *options: str) -> Resources:
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         sys.exit(result.stderr)
-    usage = re.findall(r"Used .*", result.stderr)[-1]
+    return result.stderr
+
+
+def assemble(ptxas: str, ptx: str) -> Resources:
+    usage = re.findall(r"Used .*", run_ptxas(ptxas, ptx))[-1]
 
     def amount(unit: str) -> int:
         match = re.search(rf"(\d+) {unit}", usage)
@@ -64,7 +70,11 @@ def main() -> None:
     if not found:
         sys.exit(f"{program} holds no GPU image")
     for ptx in found:
-        assemble(ptxas, ptx, "--opt-level=0")
+        # As a whole program, ptxas compiles all that an indirect call may reach anew for each
+        # kernel, which takes minutes. As an object it lets undefined symbols pass.
+        run_ptxas(ptxas, ptx, "--opt-level=0", "--compile-only")
+        if undefined := set(EXTERNAL.findall(ptx)) - SUPPLIED_BY_DRIVER:
+            sys.exit(f"{program} leaves undefined: {', '.join(sorted(undefined))}")
 
 
 if __name__ == "__main__":
