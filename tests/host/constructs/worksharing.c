@@ -41,6 +41,12 @@ TEAM_TEST(copyprivate_broadcasts_scalars_and_arrays) {
     }
 }
 
+// Atomic, or clang loads the counters of all sections ahead, which ThreadSanitizer calls a race.
+static void count_run(int *runs) {
+#pragma omp atomic
+    ++*runs;
+}
+
 TEAM_TEST(each_section_runs_once_and_the_last_gives_lastprivate) {
     int runs[3] = {0}, last = 0;
 #pragma omp parallel
@@ -48,11 +54,11 @@ TEAM_TEST(each_section_runs_once_and_the_last_gives_lastprivate) {
 #pragma omp sections lastprivate(last)
         {
 #pragma omp section
-            runs[last = 0]++;
+            count_run(&runs[last = 0]);
 #pragma omp section
-            runs[last = 1]++;
+            count_run(&runs[last = 1]);
 #pragma omp section
-            runs[last = 2]++;
+            count_run(&runs[last = 2]);
         }
         CHECK_EQ(last, 2);
         for (int i = 0; i < 3; i++) CHECK_EQ(runs[i], round);
