@@ -218,3 +218,24 @@ DEVICE_TEST(a_private_copy_comes_from_the_allocator_of_its_clause) {
     }
     CHECK_EQ(value, 5);
 }
+
+DEVICE_TEST(a_switch_chooses_among_addresses_in_shared_memory) {
+#pragma omp target teams num_teams(2) thread_limit(4)
+    {
+        int counts[4] = {0};
+#pragma omp parallel for
+        for (int i = 0; i < 8; i++) {
+            int *count = &counts[0];
+            switch (i) {
+            case 1: count = &counts[3]; break;
+            case 2: count = &counts[1]; break;
+            case 3: count = &counts[2]; break;
+            case 4: count = &counts[1]; break;
+            default: break;
+            }
+#pragma omp atomic
+            ++*count;
+        }
+        CHECK(counts[0] == 4 && counts[1] == 2 && counts[2] == 1 && counts[3] == 1);
+    }
+}
