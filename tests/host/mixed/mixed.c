@@ -24,7 +24,8 @@ enum { PARTS = 3 };
 static const struct part *const parts[PARTS] = {&gcc_part, &clang_part, &fortran_part};
 
 struct tally {
-    int sum, singles, entries;
+    int sum, singles;
+    int entries[2]; // GCC and gfortran share their critical sections, and clang has its own.
     pthread_t threads[MAX_TEST_THREADS];
 };
 
@@ -39,9 +40,10 @@ static void use_every_part(void *argument) {
         parts[i]->count_once(&tally->singles);
         // Here the members meet in one construct through different compilers' code.
         const struct part *mine = parts[(me + i) % PARTS];
-        for (int j = 0; j < 100; j++) mine->count_in_critical(&tally->entries);
+        int *entries = &tally->entries[mine == &clang_part];
+        for (int j = 0; j < 100; j++) mine->count_in_critical(entries);
         mine->barrier();
-        CHECK_EQ(tally->entries, 100 * (i + 1) * check_threads);
+        CHECK_EQ(tally->entries[0] + tally->entries[1], 100 * (i + 1) * check_threads);
     }
 }
 
