@@ -10,6 +10,12 @@ enum { LONG_WAIT_US = 1200 * 1000 };
 
 static omp_lock_t first, second, gate;
 
+static void init_locks(void) {
+    omp_init_lock(&first);
+    omp_init_lock(&second);
+    omp_init_lock(&gate);
+}
+
 static void take_both(bool reversed) {
     omp_set_lock(reversed ? &second : &first);
     omp_set_lock(reversed ? &first : &second);
@@ -65,6 +71,7 @@ CASE(league) {
 }
 
 CASE(fork_with_a_lock_held) {
+    init_locks();
 #pragma omp parallel num_threads(2)
     {
         if (is_primary()) {
@@ -82,20 +89,18 @@ CASE(fork_with_a_lock_held) {
     }
 }
 
-CASE(static_and_copied_locks) {
-    take_both(false);
-    omp_lock_t original, copy;
-    omp_init_lock(&copy);
-    omp_destroy_lock(&copy);
-    omp_init_lock(&original);
-    copy = original;
-    omp_destroy_lock(&original);
-    omp_set_lock(&copy);
-    omp_unset_lock(&copy);
-    omp_destroy_lock(&copy);
+CASE(lock_initialized_again) {
+    omp_lock_t lock;
+    for (int round = 0; round < 2; round++) {
+        omp_init_lock(&lock);
+        omp_set_lock(&lock);
+        omp_unset_lock(&lock);
+        omp_destroy_lock(&lock);
+    }
 }
 
 CASE(opposite_orders_that_cannot_meet) {
+    init_locks();
 #pragma omp parallel num_threads(2)
     {
         omp_set_lock(&gate);
@@ -126,6 +131,7 @@ static void count_reader(int change) {
 }
 
 CASE(readers_and_a_writer) {
+    init_locks();
 #pragma omp parallel num_threads(2)
     if (is_primary()) {
         count_reader(1);

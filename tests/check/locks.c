@@ -46,6 +46,16 @@ static void use_filled_lock(int byte, bool initialize) {
 CASE(lock_uninitialized) { use_filled_lock(0x5a, !wrong); }
 CASE(lock_zero_by_luck) { use_filled_lock(0, !wrong); }
 
+CASE(static_lock_uninitialized) {
+    omp_init_lock(&locks[1]);
+    if (!wrong) omp_init_lock(&locks[0]);
+#pragma omp parallel
+    {
+        omp_set_lock(&locks[0]); // @static_set
+        omp_unset_lock(&locks[0]);
+    }
+}
+
 static void use_filled_nested_lock(unsigned word, bool initialize) {
     unsigned words[] = {word, word, word, word};
     memcpy(&nested, words, sizeof nested);

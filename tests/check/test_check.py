@@ -42,6 +42,7 @@ REPORTS = {
     ),
     "lock_set_twice": ("error", "sets a lock at @second_set that it set at @first_set"),
     "lock_uninitialized": ("error", "uses a lock at @filled_set that was never initialized"),
+    "static_lock_uninitialized": ("warning", "a lock at @static_set that was never initialized"),
     "lock_zero_by_luck": ("warning", "uses a lock at @filled_set that was never initialized"),
     "nested_lock_uninitialized": ("error", "at @filled_nested_set that was never initialized"),
     "nested_lock_that_looks_held": ("error", "at @filled_nested_set .* never initialized"),

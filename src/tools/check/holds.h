@@ -1,5 +1,5 @@
 // The locks that are held now, and the detached tasks whose events are not fulfilled, by address.
-// A free lock has no entry, so it costs nothing, and the program may move it or never destroy it.
+// A free lock has no entry, so it costs nothing, and the program need never destroy it.
 #pragma once
 
 #include "hooks/hooks.h"

@@ -1,15 +1,15 @@
-// The rules for one lock or critical section. A free lock is judged by its bytes alone: zero is
-// usable, a destroyed one gets a mark, and what the core never writes was never initialized.
-#include <dlfcn.h>
-
+// The rules for one lock or critical section. A free lock is judged by its bytes: a destroyed one
+// gets a mark, and what the core never writes was never initialized. Zeroes are a free lock only
+// at an address where one was initialized.
 #include "core/mutex.h"
 #include "tools/check/holds.h"
 #include "tools/check/watcher.h"
 
 static const uint32_t destroyed_mark = 0xdead10cc;
-enum { DEEPEST_NESTING = 1 << 24 };
+enum { DEEPEST_NESTING = 1 << 24, ADDRESS_WORDS = 1 << 16 };
 
-static _Atomic bool any_initialized;
+// A bit for each address of a lock. Addresses 16 MiB apart share one, which can only hide a misuse.
+static _Atomic uint64_t initialized_addresses[ADDRESS_WORDS];
 
 static bool is_nested(enum mutex_kind kind) {
     return kind == MUTEX_NEST_LOCK || kind == MUTEX_TEST_NEST_LOCK;
@@ -38,16 +38,12 @@ static bool holds(struct watcher *watcher, const struct hold *hold, enum mutex_k
     return by_thread ? hold->thread == watcher->id : hold->serial == task_serial(watcher->thread);
 }
 
-// Zeroes on the stack or the heap may be a copy of an initialized lock, unless there is none.
-static bool is_zero_by_luck(const struct lock *lock) {
-    static _Atomic(const struct lock *) last_static;
-    if (load_relaxed(&any_initialized) || load_relaxed(&last_static) == lock) return false;
-    Dl_info module;
-    if (dladdr(lock, &module)) {
-        store_relaxed(&last_static, lock);
-        return false;
-    }
-    return !exchange_relaxed(&any_initialized, true); // One report is enough.
+// Returns whether the address had been noted before.
+static bool note_address(const struct lock *lock) {
+    uintptr_t index = (uintptr_t)lock / sizeof *lock;
+    _Atomic uint64_t *word = &initialized_addresses[index / 64 % ADDRESS_WORDS];
+    uint64_t bit = (uint64_t)1 << index % 64;
+    return load_relaxed(word) & bit || or_seq_cst(word, bit) & bit;
 }
 
 // Returns the lock's word. `hangs` says whether this use would wait for ever on stray bytes.
@@ -62,9 +58,14 @@ static uint32_t check_bytes(const struct site *site, struct lock *lock, enum mut
     }
     bool stray = is_nested(kind) ? nesting(lock) >= DEEPEST_NESTING
                                  : word && (word & ~LOCK_SLEEPERS) != HOLDER_WATCHED;
-    if (stray || (!word && is_zero_by_luck(lock)))
-        misuse(stray && hangs ? END_PROGRAM : GO_ON,
-               "%T uses a lock at %P that was never initialized", site, site);
+    bool known = note_address(lock);
+    if (stray || (word && !known)) {
+        misuse(hangs ? END_PROGRAM : GO_ON, "%T uses a lock at %P that was never initialized", site,
+               site);
+    } else if (!known) {
+        misuse(GO_ON, "%T uses a lock at %P that was never initialized, or is a copy of one", site,
+               site);
+    }
     return word;
 }
 
@@ -138,7 +139,7 @@ static void destroy(struct watcher *watcher, struct lock *lock, enum mutex_kind 
 static void initialized(const struct lock *lock) {
     struct hold stale;
     hold_remove(lock, &stale);
-    if (!load_relaxed(&any_initialized)) store_relaxed(&any_initialized, true);
+    note_address(lock);
 }
 
 void lock_event(struct watcher *watcher, enum event event, struct lock *lock,
