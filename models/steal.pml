@@ -4,6 +4,7 @@
  * Holds: each chunk of each loop runs exactly once.
  * BUG_SAME_POSITIONS: the loops share positions, so a thief may take a range of another loop.
  * BUG_PLAIN_TAKE: the owner takes a chunk with a load and a store.
+ * BUG_NOBODY_ASKS: when all have run dry, the last member leaves like the others.
  */
 
 #define range(front, back) ((front) * 16 + (back))
@@ -20,7 +21,13 @@
 #define share_start(number) (base + (CHUNKS - 1) * (number) / THREADS)
 #define victim ((me + i) % THREADS)
 
-byte chunks[THREADS], share_claimed[THREADS], final_claimed;
+#ifdef BUG_NOBODY_ASKS
+#define is_last false
+#else
+#define is_last (me == THREADS - 1)
+#endif
+
+byte chunks[THREADS], share_claimed[THREADS], dry[THREADS], final_claimed;
 bool done[LOOPS * CHUNKS];
 
 inline run_chunk(index) {
@@ -101,6 +108,19 @@ inline steal_next() {
     od
 }
 
+/* Only the last poll matters, and it may come at any time. */
+inline team_runs_dry_soon() {
+    dry[me] = loop;
+    do
+    :: atomic { i < THREADS && dry[i] >= loop -> i++ }
+    :: else -> atomic { patient = (i == THREADS); i = 0 }; break
+    od;
+    if
+    :: !patient -> dry[me] = loop - 1
+    :: else
+    fi
+}
+
 inline steal_take_own() {
 #ifdef BUG_PLAIN_TAKE
     seen = chunks[me];
@@ -112,23 +132,34 @@ inline steal_take_own() {
 
 proctype member(byte me) {
     byte loop, seen, won, i;
+    bool patient;
     for (loop : 1 .. LOOPS) {
         take_share(me);
-        atomic { chunks[me] = won; won = 0 }
+        atomic { chunks[me] = won; won = 0; patient = true }
         do
         :: steal_take_own();
            if
            :: front_of(seen) < back_of(seen) -> run_chunk(front_of(seen) - base)
            :: else ->
                seen = 0;
-               steal_next();
+               if
+               :: patient -> team_runs_dry_soon()
+               :: else
+               fi;
+               if
+               :: patient -> break
+               :: else -> steal_next()
+               fi;
                if
                :: won > 0 -> run_chunk(front_of(won) - base)
-               :: else -> break
+               :: else -> dry[me] = loop; break
                fi
            fi
         od;
-        claim(final_claimed);
+        if
+        :: !patient || is_last -> claim(final_claimed)
+        :: else
+        fi;
         if
         :: won > 0 -> run_chunk(CHUNKS - 1)
         :: else

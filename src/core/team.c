@@ -150,7 +150,7 @@ COLD void team_arrange(struct team *team, const struct arrangement *wanted) {
     team->weights = weigh(team);
     build_tree(team);
     store_relaxed(&team->singles, 0);
-    store_relaxed(&team->chunks, 0);
+    for (unsigned i = 0; i < EXCHANGE_SEATS; i++) store_relaxed(&team->dry[i], 0);
     workshares_clear(&team->workshares);
     for (unsigned i = 0; i < team->size; i++) reset_member(team, i);
 }

@@ -111,8 +111,10 @@ struct team {
 
     LINE_ALIGNED struct exchange exchange;
     _Atomic uint64_t singles; // The single constructs that have been taken.
-    _Atomic uint64_t chunks;  // Those that have been handed out. See plan_counter.
     void *broadcast;          // Written before a barrier, and read after it.
+
+    // In a team that exchanges, each member's last loop in which it has run dry. See steal.c.
+    LINE_ALIGNED _Atomic uint64_t dry[EXCHANGE_SEATS];
 
     LINE_ALIGNED struct sleepers sleepers;
     _Atomic unsigned events_pending; // Detached tasks that are not complete.

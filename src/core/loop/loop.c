@@ -6,7 +6,7 @@
 enum {
     AUTO_CHUNKS_PER_THREAD = 16,
     // Stealing costs a few cache misses for a whole loop, and a shared counter one for each chunk.
-    COUNTED_CHUNKS_PER_THREAD = 8,
+    COUNTED_CHUNKS_PER_THREAD = 4,
 };
 
 void schedule_from_icvs(struct schedule *schedule, const struct icvs *icvs,
@@ -31,23 +31,6 @@ static enum loop_method plan_static(struct member *member, uint64_t chunk) {
     return LOOP_STATIC;
 }
 
-// A small team numbers the chunks of all its loops on one counter, beside its barrier, so a short
-// loop needs no other cache line. That takes a compare-and-swap, since a thread must not pass the
-// loop's end; in a large team most of those would fail, so there each loop has its own counter.
-static enum loop_method plan_counter(struct member *member, bool guided, bool ordered) {
-    struct loop *loop = &member->loop;
-    if (member->seat.exchange && !ordered && loop->chunk_count <= UINT32_MAX) {
-        loop->counter = &member->team->chunks;
-        loop->counter_base = loop->next_chunk = member->cursor.chunks;
-        member->cursor.chunks += loop->chunk_count;
-        return guided ? LOOP_GUIDED : LOOP_TEAM_COUNTER;
-    }
-    loop->share = workshare_next(member);
-    loop->counter = &loop->share->next;
-    loop->counter_base = loop->next_chunk = 0;
-    return guided ? LOOP_GUIDED : LOOP_OWN_COUNTER;
-}
-
 static enum loop_method plan(struct member *member, struct schedule schedule) {
     struct loop *loop = &member->loop;
     uint64_t size = member_team_size(member);
@@ -64,7 +47,8 @@ static enum loop_method plan(struct member *member, struct schedule schedule) {
     if (!guided && !in_order && loop->chunk_count > size * COUNTED_CHUNKS_PER_THREAD &&
         steal_begin(member))
         return LOOP_STEALING;
-    return plan_counter(member, guided, schedule.ordered);
+    loop->share = workshare_next(member);
+    return guided ? LOOP_GUIDED : LOOP_COUNTER;
 }
 
 void loop_begin(struct member *member, uint64_t trip_count, struct schedule schedule,
@@ -98,29 +82,22 @@ static struct chunk next_static(struct member *member) {
     return static_share(loop->trip_count, index, member_team_size(member));
 }
 
-// It tries the value that it left there, so that the counter's line is fetched only once. The
-// counter is below the base only after a cancelled loop.
-static ALWAYS_INLINE struct chunk next_by_swap(struct member *member, bool guided) {
-    struct loop *loop = &member->loop;
-    for (uint64_t seen = loop->next_chunk;;) {
-        uint64_t index = max_u64(seen, loop->counter_base) - loop->counter_base;
-        if (index >= loop->chunk_count) return (struct chunk){0};
-        uint64_t count =
-            guided ? divide_up(loop->chunk_count - index, 2 * (uint64_t)member_team_size(member))
-                   : 1;
-        loop->next_chunk = loop->counter_base + index + count;
-        if (cas_relaxed(loop->counter, &seen, loop->next_chunk))
-            return chunks_at(loop, index, count);
-    }
+static struct chunk next_guided(struct member *member) {
+    const struct loop *loop = &member->loop;
+    uint64_t index = load_relaxed(&loop->share->next);
+    uint64_t count;
+    do {
+        count = divide_up(loop->chunk_count - index, 2 * (uint64_t)member_team_size(member));
+    } while (count && !cas_relaxed(&loop->share->next, &index, index + count));
+    return chunks_at(loop, index, count);
 }
 
 static struct chunk take_chunk(struct member *member) {
     struct loop *loop = &member->loop;
     switch (loop->method) {
     case LOOP_STATIC: return next_static(member);
-    case LOOP_OWN_COUNTER: return chunks_at(loop, add_relaxed(loop->counter, 1), 1);
-    case LOOP_TEAM_COUNTER: return next_by_swap(member, false);
-    case LOOP_GUIDED: return next_by_swap(member, true);
+    case LOOP_COUNTER: return chunks_at(loop, add_relaxed(&loop->share->next, 1), 1);
+    case LOOP_GUIDED: return next_guided(member);
     case LOOP_STEALING: return chunks_at(loop, steal_next(member), 1);
     default: return (struct chunk){0};
     }

@@ -4,28 +4,20 @@
 #include "hooks/hooks.h"
 #include "sync/lock.h"
 
-enum loop_method {
-    LOOP_DONE,
-    LOOP_STATIC,
-    LOOP_OWN_COUNTER,
-    LOOP_TEAM_COUNTER,
-    LOOP_GUIDED,
-    LOOP_STEALING,
-};
+enum loop_method { LOOP_DONE, LOOP_STATIC, LOOP_COUNTER, LOOP_GUIDED, LOOP_STEALING };
 
 // The loop that a member is in. Iterations are numbered from 0. Owner only.
 struct loop {
     bool quick; // Chunks come straight from the member's range.
     bool active;
     bool ordered;
+    bool patient;   // It waits a moment before it first steals.
     uint8_t method; // An enum loop_method.
     uint8_t kind;   // An enum work_kind.
     uint32_t base;  // The position of chunk 0 in ranges.
     uint64_t chunk_size, chunk_count, trip_count;
     uint64_t first, step, bound; // For the front end: how numbers map to values.
-    uint64_t next_chunk;         // Of a static loop, or as far as the counter was seen to be.
-    _Atomic uint64_t *counter;
-    uint64_t counter_base; // The value that stands for chunk 0.
+    uint64_t next_chunk;         // Of a static loop.
     struct workshare *share;
     struct scratch *scratch; // The front end's; released with the loop.
 
@@ -48,7 +40,7 @@ struct range {
 // Where a member is in its team's sequence of constructs. All members pass the same values.
 // The owner writes it during regions, and the primary thread between them.
 struct cursor {
-    uint64_t singles, chunks; // For the team's counters of those names.
+    uint64_t singles; // For the team's counter of that name.
     uint64_t stealing_loops;
     uint32_t next_base; // Positions handed out since the last barrier.
     unsigned slot;

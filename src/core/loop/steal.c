@@ -9,12 +9,16 @@
 //
 // The last chunk goes to the first thread that finds nothing else. No data travels with a chunk,
 // so the memory orders below only help a thief to see RANGE_FILLING in time.
+//
+// Even a vain attempt to steal costs thief and victim several cache misses. So in a small team a
+// member that has run dry says so, and waits for about that long. If all its teammates say the same
+// it leaves, and the last chunk is for the last member, which never leaves without asking for it.
 #include "core/loop/steal.h"
 
 // An empty range whose owner is about to fill it. A thief that gave up on seeing it would leave
 // the owner with all that work, so it looks again, but not for ever.
 #define RANGE_FILLING ((uint64_t)UINT32_MAX << 32)
-enum { FILLING_POLLS = 256 };
+enum { FILLING_POLLS = 256, DRY_RELAXES = 16 };
 
 // Leaves room for the front to overshoot an empty range.
 #define LAST_POSITION (UINT32_MAX - 2)
@@ -52,7 +56,7 @@ static uint64_t take_half(struct member *member, struct member *from) {
     const struct loop *loop = &member->loop;
     uint64_t range = load_acquire(&from->range.chunks);
     for (unsigned polls = 0; range == RANGE_FILLING && polls < FILLING_POLLS; polls++) {
-        cpu_relax();
+        pause_between_polls();
         range = load_acquire(&from->range.chunks);
     }
     for (;;) {
@@ -74,6 +78,7 @@ bool steal_begin(struct member *member) {
     loop->base = cursor->next_base;
     cursor->next_base += loop->chunk_count;
     cursor->stealing_loops++;
+    loop->patient = member->seat.exchange;
     store_relaxed(&member->range.chunks, take_share(member, member));
     return true;
 }
@@ -83,10 +88,41 @@ static void clear_mark(struct member *member) {
         store_relaxed(&member->range.chunks, 0);
 }
 
+static void say_dry(struct member *member, bool dry) {
+    store_relaxed(&member->team->dry[member_number(member)], member->cursor.stealing_loops - !dry);
+}
+
+static bool all_are_dry(const struct member *member) {
+    for (unsigned i = 0; i < member_team_size(member); i++)
+        if (load_relaxed(&member->team->dry[i]) < member->cursor.stealing_loops) return false;
+    return true;
+}
+
+static bool team_runs_dry_soon(struct member *member) {
+    say_dry(member, true);
+    for (unsigned relaxes = 0; relaxes <= DRY_RELAXES; relaxes += relaxes_per_poll) {
+        if (all_are_dry(member)) return true;
+        pause_between_polls();
+    }
+    chaos_point();
+    say_dry(member, false);
+    return false;
+}
+
+static uint64_t take_final(struct member *member) {
+    struct member *last = team_member(member->team, member_team_size(member) - 1);
+    return member->loop.chunk_count -
+           claim(&last->range.final_claimed, member->cursor.stealing_loops);
+}
+
 uint64_t steal_next(struct member *member) {
-    const struct loop *loop = &member->loop;
+    struct loop *loop = &member->loop;
     uint64_t index;
     if (!loop->quick && steal_take_own(member, &index)) return index;
+    if (loop->patient && team_runs_dry_soon(member))
+        return member_number(member) == member_team_size(member) - 1 ? take_final(member)
+                                                                     : loop->chunk_count;
+    loop->patient = false;
 
     for (unsigned i = 0; i < member->victims.count; i++) {
         struct member *victim = member_victim(member, i);
@@ -101,7 +137,6 @@ uint64_t steal_next(struct member *member) {
         }
         clear_mark(member);
     }
-    struct member *last = team_member(member->team, member_team_size(member) - 1);
-    bool final = claim(&last->range.final_claimed, member->cursor.stealing_loops);
-    return loop->chunk_count - final;
+    if (member->seat.exchange) say_dry(member, true);
+    return take_final(member);
 }
