@@ -5,7 +5,14 @@
 
 #if defined(__x86_64__)
 
+#include <sys/platform/x86.h>
+
 static inline void cpu_relax(void) { __builtin_ia32_pause(); }
+
+// How often to relax between two looks at a word that another thread is about to write. On Xeons
+// since Sapphire Rapids, which are those with CLDEMOTE, a pause is short, and a look takes the
+// line from the writer, who then has to fetch it again.
+static inline unsigned cpu_relaxes_per_poll(void) { return CPU_FEATURE_PRESENT(CLDEMOTE) ? 4 : 1; }
 
 // The rounding, denormal and trap settings of the calling thread, without its exception flags.
 static inline uint64_t fp_mode_get(void) {
@@ -33,6 +40,7 @@ static inline void fp_mode_set(uint64_t mode) {
 
 // `yield` takes no time on most cores, so it would not slow a polling loop down.
 static inline void cpu_relax(void) { __asm__ volatile("isb"); }
+static inline unsigned cpu_relaxes_per_poll(void) { return 1; }
 
 static inline uint64_t fp_mode_get(void) {
     uint64_t mode;

@@ -88,7 +88,7 @@ static void on_fork_in_child(void) {
 }
 
 static void start_runtime(void) {
-    wait_set_policy(settings.spin_ns);
+    wait_start();
     if (pthread_key_create(&exit_key, on_thread_exit))
         fatal("cannot start: the program has used up its thread-specific keys");
     if (pthread_atfork(NULL, NULL, on_fork_in_child)) fatal("out of memory for a fork handler");

@@ -26,7 +26,7 @@ static bool spin_for(struct lock *lock, uint32_t word) {
             if (!deadline) deadline = now + limit;
             if (now >= deadline) return false;
         }
-        for (unsigned i = 0; i < pauses; i++) cpu_relax();
+        for (unsigned i = 0; i < pauses; i++) pause_between_polls();
     }
 }
 

@@ -18,12 +18,23 @@ enum {
     // A yield that takes this long went to somebody who keeps a CPU for a whole time slice.
     YIELD_LOST = 700 * MICROSECOND,
     YIELD_BAN_LONGEST = 100 * MILLISECOND,
+    // Threads that yield to each other look busy on one CPU, and the kernel is slow to part them.
+    // It does put a thread that is woken on an idle CPU, so they sleep now and then: at first once
+    // in this time, and less often while it does not help.
+    PARTING_INTERVAL = 400 * MICROSECOND,
+    PARTING_DOUBLINGS = 4,
     CROWDING_MEMORY = 8,
     CPU_MARKS = 1024,
 };
 
+unsigned relaxes_per_poll = 1;
 static _Atomic int64_t policy;
 static _Atomic unsigned hurries;
+
+void wait_start(void) {
+    relaxes_per_poll = cpu_relaxes_per_poll();
+    wait_set_policy(settings.spin_ns);
+}
 
 int64_t wait_policy(void) { return load_relaxed(&policy); }
 void wait_set_policy(int64_t spin_ns) { store_relaxed(&policy, spin_ns); }
@@ -54,6 +65,13 @@ static void yield(struct wait *wait, int64_t now) {
     if (lost > YIELD_LOST)
         wait->waiter->patience->yield_from_ns =
             wait->yielded_ns + (int64_t)min_u64(20 * lost, YIELD_BAN_LONGEST);
+}
+
+static bool time_to_part(struct patience *patience, int64_t now) {
+    if (now < patience->part_at_ns) return false;
+    patience->part_at_ns = now + (PARTING_INTERVAL << patience->partings);
+    if (patience->partings < PARTING_DOUBLINGS) patience->partings++;
+    return true;
 }
 
 // Spin longer when that would have saved the sleep, and less when others want the CPU.
@@ -108,7 +126,8 @@ static bool keep_spinning(struct wait *wait, int64_t limit) {
     patience->quick_polls = shared ? 0 : POLLS_PER_CLOCK;
 
     if (now - wait->since_ns >= limit || wait->hurries != load_relaxed(&hurries)) return false;
-    if (shared && !may_yield) return false;
+    if (!shared) patience->partings = 0;
+    if (shared && (!may_yield || time_to_part(patience, now))) return false;
     if (shared || (may_yield && now - wait->yielded_ns > YIELD_INTERVAL)) yield(wait, now);
     wait->polls_left = patience->quick_polls;
     return true;

@@ -35,8 +35,10 @@ struct sleepers {
 struct patience {
     unsigned quick_polls;  // Before it looks at the clock.
     unsigned crowding;     // Above 0 while it shares its CPU with another waiting thread.
+    unsigned partings;     // Its vain attempts to find another CPU since then.
     int64_t spin_ns;       // Under the adaptive policy.
     int64_t yield_from_ns; // Until then it sleeps where it would have yielded.
+    int64_t part_at_ns;    // When it next does so to find another CPU.
     long preemptions;      // When it last slept.
 };
 
@@ -66,10 +68,17 @@ static inline struct wait wait_begin(struct waiter *waiter, enum sleep_kind kind
         .waiter = waiter, .polls_left = waiter->patience->quick_polls, .kind = kind};
 }
 
+// Constant after wait_start.
+extern unsigned relaxes_per_poll;
+
+static inline void pause_between_polls(void) {
+    for (unsigned i = relaxes_per_poll; i; i--) cpu_relax();
+}
+
 static inline void wait_pause(struct wait *wait) {
     if (likely(wait->polls_left)) {
         wait->polls_left--;
-        cpu_relax();
+        pause_between_polls();
     } else {
         wait_escalate(wait);
     }
@@ -86,6 +95,9 @@ static inline bool waiter_wake(struct waiter *waiter) {
     chaos_point();
     return unlikely(load_seq_cst(&waiter->state) != AWAKE) && waiter_rouse(waiter);
 }
+
+// Once the settings are read.
+void wait_start(void);
 
 // How long threads spin: a time, SPIN_ADAPTIVE or SPIN_FOREVER. It starts as settings.spin_ns.
 int64_t wait_policy(void);
