@@ -41,23 +41,22 @@ size_t kmp_spill_words(int32_t count) {
     return count <= 16 ? 16 : count <= 64 ? 64 : count <= 256 ? 256 : 1024;
 }
 
-struct work kmp_small_work(void (*microtask)(void), void *capture) {
+struct work kmp_work(void (*microtask)(void), void *capture) {
     return (struct work){invoke_5, microtask, {{capture}}};
 }
 
-struct work kmp_work(void (*microtask)(void), int32_t count, va_list captures, void **spill) {
-    struct work work = kmp_small_work(microtask, NULL);
+// In place: a copy of words that were just stored one by one would wait for those stores.
+ALWAYS_INLINE void kmp_capture(struct work *work, int32_t count, va_list captures, void **spill) {
     if (likely(count <= WORK_ARGUMENTS)) {
-        for (int32_t i = 0; i < count; i++) work.arguments[i].pointer = va_arg(captures, void *);
-        return work;
+        for (int32_t i = 0; i < count; i++) work->arguments[i].pointer = va_arg(captures, void *);
+        return;
     }
     size_t words = kmp_spill_words(count);
     for (size_t i = 0; i < words; i++)
         spill[i] = i < (size_t)count ? va_arg(captures, void *) : NULL;
-    work.arguments[0].pointer = spill;
-    work.invoke = words == 16    ? invoke_16
-                  : words == 64  ? invoke_64
-                  : words == 256 ? invoke_256
-                                 : invoke_1024;
-    return work;
+    work->arguments[0].pointer = spill;
+    work->invoke = words == 16    ? invoke_16
+                   : words == 64  ? invoke_64
+                   : words == 256 ? invoke_256
+                                  : invoke_1024;
 }

@@ -7,11 +7,10 @@
 
 enum { KMP_MAX_CAPTURES = 1024 };
 
-// How many words kmp_work needs as `spill`; at least 1.
+// For a microtask with at most one capture.
+struct work kmp_work(void (*microtask)(void), void *capture);
+
+// Gives it any number. `spill` has kmp_spill_words, and holds the captures that the launch line has
+// no room for until the region ends.
+void kmp_capture(struct work *work, int32_t count, va_list captures, void **spill);
 size_t kmp_spill_words(int32_t count);
-
-// `spill` holds the captures that the launch line has no room for, until the region ends.
-struct work kmp_work(void (*microtask)(void), int32_t count, va_list captures, void **spill);
-
-// The same for at most one capture.
-struct work kmp_small_work(void (*microtask)(void), void *capture);

@@ -81,7 +81,8 @@ LLVM_ENTRY(void, __kmpc_fork_call, UNUSED const struct kmp_location *location, i
     void *spill[kmp_spill_words(count)];
     va_list captures;
     va_start(captures, microtask);
-    struct work work = kmp_work(microtask, count, captures, spill);
+    struct work work = kmp_work(microtask, NULL);
+    kmp_capture(&work, count, captures, spill);
     va_end(captures);
     region_run(self, form_team(self, true, false, CALLER), &work, CALLER);
 }
@@ -90,7 +91,7 @@ LLVM_ENTRY(void, __kmpc_fork_call, UNUSED const struct kmp_location *location, i
 LLVM_ENTRY(void, __kmpc_fork_call_if, UNUSED const struct kmp_location *location,
            UNUSED int32_t count, void (*microtask)(void), int32_t condition, void *captures) {
     struct thread *self = thread_current();
-    struct work work = kmp_small_work(microtask, captures);
+    struct work work = kmp_work(microtask, captures);
     region_run(self, form_team(self, condition, false, CALLER), &work, CALLER);
 }
 
@@ -132,7 +133,8 @@ LLVM_ENTRY(void, __kmpc_fork_teams, UNUSED const struct kmp_location *location, 
     void *spill[kmp_spill_words(count)];
     va_list captures;
     va_start(captures, microtask);
-    struct work work = kmp_work(microtask, count, captures, spill);
+    struct work work = kmp_work(microtask, NULL);
+    kmp_capture(&work, count, captures, spill);
     va_end(captures);
     league_run(self, clauses.num_teams, clauses.thread_limit, &work, CALLER);
 }
