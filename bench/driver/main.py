@@ -102,7 +102,7 @@ def measure(arguments: argparse.Namespace, rows: list[Row]) -> Results:
     runner = Runner(programs, arguments.quick, arguments.verbose, dict(arguments.set))
     measured = runner.measure([floor, *jobs], contenders, rounds)
 
-    method = f"the best of up to {rounds} interleaved rounds, then the median's distance from it"
+    method = f"the median of up to {rounds} interleaved rounds, and in brackets the best"
     method = "a quick check, whose figures mean nothing" if arguments.quick else method
     return Results(
         describe_machine(cpus),

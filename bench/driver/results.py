@@ -16,8 +16,8 @@ from .rows import GROUPS_IN_MEAN, IDLE_ROW, ROWS, Aim, Row
 class Cell:
     """One runtime's figure in one row."""
 
-    best: float | None = None
-    spread: float | None = None  # How far the median round lies above the best, as a fraction.
+    median: float | None = None
+    best: float | None = None  # None for a quotient of two runs.
     ratio: float | None = None  # To the better peer.
     note: str = ""
     failure: str = ""
@@ -35,6 +35,7 @@ class Line:
     unit: str
     cells: dict[str, Cell]
     ratio: float | None  # Of Heddle's slower front end to the better peer.
+    ratio_of_best: float | None  # The same for their best rounds.
     target: float | None
     target_text: str
     met: bool | None
@@ -87,22 +88,29 @@ class Results:
 class Mean:
     all_rows: float
     without_idle: float
+    of_best: float
+    of_best_without_idle: float
     worst_row: str
     worst: float
     rows: int
     of_rows: int
 
 
+def means_of(ratios: dict[str, float]) -> tuple[float, float]:
+    """With and without the idle row."""
+    busy = (ratio for name, ratio in ratios.items() if name != IDLE_ROW)
+    return geometric_mean(ratios.values()), geometric_mean(busy)
+
+
 def mean_of(lines: list[Line]) -> Mean | None:
-    ratios = {
-        line.name: line.ratio for line in lines if line.group in GROUPS_IN_MEAN and line.ratio
-    }
+    lines = [line for line in lines if line.group in GROUPS_IN_MEAN]
+    ratios = {line.name: line.ratio for line in lines if line.ratio}
     if len(ratios) < 2:
         return None
     worst = max(ratios, key=ratios.__getitem__)
     return Mean(
-        geometric_mean(ratios.values()),
-        geometric_mean(ratio for name, ratio in ratios.items() if name != IDLE_ROW),
+        *means_of(ratios),
+        *means_of({line.name: line.ratio_of_best for line in lines if line.ratio_of_best}),
         worst,
         ratios[worst],
         len(ratios),
@@ -114,13 +122,11 @@ def cell_of(series: Series, over: Series | None = None) -> Cell:
     failure = series.failure or (over.failure if over else "")
     if failure:
         return Cell(failure=failure)
-    best = min(series.values)
     if over:
         quotients = [a / b for a, b in zip(series.values, over.values, strict=False)]
-        # The two best rounds may come from near and far cores; the two runs of one round rarely do.
+        # The two runs of one round rarely come from near and far cores.
         return Cell(median(quotients), rounds=quotients)
-    spread = median(series.values) / best - 1 if best > 0 else None
-    return Cell(best, spread, note=series.note, rounds=series.values)
+    return Cell(median(series.values), min(series.values), note=series.note, rounds=series.values)
 
 
 def judge(
@@ -142,19 +148,27 @@ def line_of(row: Row, threads: int, contenders: list[Contender], measured: Measu
     cells = {contender: cell_of(*series[contender]) for contender in contenders}
 
     def figures(role: str) -> list[float]:
+        return [cell.median for c, cell in cells.items() if c.role == role and cell.median is not None]
+
+    def best(role: str) -> list[float]:
         return [cell.best for c, cell in cells.items() if c.role == role and cell.best is not None]
 
     broken = any(cell.failure for c, cell in cells.items() if c.role == "heddle")
-    ratio = None
+    ratio = ratio_of_best = None
     if row.aim is Aim.OF_PEER and figures("peer"):
         for cell in cells.values():
-            cell.ratio = None if cell.best is None else cell.best / min(figures("peer"))
-        ratio = None if broken else max(figures("heddle")) / min(figures("peer"))
+            cell.ratio = None if cell.median is None else cell.median / min(figures("peer"))
+        if not broken:
+            ratio = max(figures("heddle")) / min(figures("peer"))
+            ratio_of_best = max(best("heddle")) / min(best("peer"))
     text, met = judge(row, threads, figures("heddle"), ratio)
     unit = "x" if row.over else max(each[0].unit for each in series.values())
     named = {contender.name: cell for contender, cell in cells.items()}
     met = False if broken else met
-    return Line(row.name, row.group, row.title, threads, unit, named, ratio, row.target, text, met)
+    ratios = ratio, ratio_of_best
+    return Line(
+        row.name, row.group, row.title, threads, unit, named, *ratios, row.target, text, met
+    )
 
 
 def describe_machine(cpus: int) -> str:

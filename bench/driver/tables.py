@@ -21,20 +21,22 @@ def ratio_text(ratio: float | None) -> str:
 
 
 def cell_text(cell: Cell) -> str:
-    if cell.best is None:
+    if cell.median is None:
         return "failed"
-    spread = "" if cell.spread is None or len(cell.rounds) < 2 else f" +{cell.spread:.0%}"
-    return number(cell.best) + spread
+    best = "" if cell.best is None or len(cell.rounds) < 2 else f" ({number(cell.best)})"
+    return number(cell.median) + best
 
 
 def columns(line: Line) -> list[str]:
     verdict = {True: "met", False: "missed", None: ""}[line.met]
     cells = map(cell_text, line.cells.values())
-    return [line.unit, *cells, ratio_text(line.ratio), line.target_text, verdict]
+    of_best = f" ({ratio_text(line.ratio_of_best)})" if line.ratio_of_best else ""
+    return [line.unit, *cells, ratio_text(line.ratio) + of_best, line.target_text, verdict]
 
 
 def headings(results: Results) -> list[str]:
-    return ["Unit", *(runtime.name for runtime in results.runtimes), "Ratio", "Target", ""]
+    names = (runtime.name for runtime in results.runtimes)
+    return ["Unit", *names, "Ratio", "Target", ""]
 
 
 def introduction(results: Results) -> list[str]:
@@ -55,6 +57,8 @@ def summary(results: Results, threads: int) -> list[str]:
     return [
         f"Geometric mean over {rows} construct rows: {ratio_text(mean.all_rows)} "
         f"(target {MEAN_TARGET}); without the idle row: {ratio_text(mean.without_idle)}.",
+        f"The same for the best rounds: {ratio_text(mean.of_best)} "
+        f"and {ratio_text(mean.of_best_without_idle)}.",
         f"Highest ratio: {ratio_text(mean.worst)} in {mean.worst_row} (target {WORST_ROW_TARGET}).",
     ]
 

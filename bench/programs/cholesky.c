@@ -5,7 +5,9 @@
 
 #include "harness.h"
 
-enum { TILE = 32 };
+enum { TILE = 32, STRIP = 16 };
+
+typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
 
 struct tile {
     double at[TILE][TILE];
@@ -33,10 +35,21 @@ static void solve(const struct tile *diagonal, struct tile *a) {
             a->at[i][j] = (a->at[i][j] - dot(a->at[i], diagonal->at[j], j)) / diagonal->at[j][j];
 }
 
-// c -= a b^T
+// c -= a b^T. It is most of the work, so it has a form that both compilers vectorize alike.
 static void update(const struct tile *a, const struct tile *b, struct tile *c) {
+    struct tile turned;
+    for (int j = 0; j < TILE; j++)
+        for (int k = 0; k < TILE; k++) turned.at[k][j] = b->at[j][k];
     for (int i = 0; i < TILE; i++)
-        for (int j = 0; j < TILE; j++) c->at[i][j] -= dot(a->at[i], b->at[j], TILE);
+        for (int j = 0; j < TILE; j += STRIP) {
+            pair sums[STRIP / 2] = {0};
+            for (int k = 0; k < TILE; k++)
+#pragma GCC unroll 8
+                for (int s = 0; s < STRIP / 2; s++)
+                    sums[s] += a->at[i][k] * ((pair *)&turned.at[k][j])[s];
+#pragma GCC unroll 8
+            for (int s = 0; s < STRIP / 2; s++) ((pair *)&c->at[i][j])[s] -= sums[s];
+        }
 }
 
 static void produce_tasks(struct tile *tiles, long n) {

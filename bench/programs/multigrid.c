@@ -15,6 +15,7 @@ struct level {
 static void relax(long n, const double *from, const double *b, double *into) {
 #pragma omp parallel for
     for (long row = 1; row <= n; row++)
+#pragma omp simd
         FOR_ROW (at, n, row) into[at] = from[at] + 0.2 * (b[at] - laplacian(from, n, at));
 }
 
@@ -27,6 +28,7 @@ static void smooth(struct level level) {
 static void restrict_residual(struct level fine, struct level coarse) {
 #pragma omp parallel for
     for (long row = 1; row <= fine.n; row++)
+#pragma omp simd
         FOR_ROW (at, fine.n, row) fine.spare[at] = fine.b[at] - laplacian(fine.x, fine.n, at);
 #pragma omp parallel for
     for (long row = 1; row <= coarse.n; row++)

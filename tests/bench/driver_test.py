@@ -40,7 +40,7 @@ class DriverTest(unittest.TestCase):
     def test_ratios_set_the_slower_front_end_against_the_better_peer(self) -> None:
         results = self.measure("--peers", "system", "lock", "critical")
         for line in results["lines"]:
-            figures = [cell["best"] for cell in line["cells"].values()]
+            figures = [cell["median"] for cell in line["cells"].values()]
             self.assertAlmostEqual(line["ratio"], max(figures[:2]) / min(figures[2:]))
             self.assertEqual(line["met"], line["ratio"] <= line["target"])
         product = math.prod(line["ratio"] for line in results["lines"])
