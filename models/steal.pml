@@ -1,9 +1,11 @@
 /* Range stealing (src/core/loop/steal.c). THREADS members run LOOPS loops of CHUNKS chunks, with no
- * barrier between. Each decision rests on one word, so there is no store buffer.
+ * barrier between; they wait before they steal if the team EXCHANGES. Each decision rests on one
+ * word, so there is no store buffer.
  *
  * Holds: each chunk of each loop runs exactly once.
  * BUG_SAME_POSITIONS: the loops share positions, so a thief may take a range of another loop.
  * BUG_PLAIN_TAKE: the owner takes a chunk with a load and a store.
+ * BUG_CLAIM_AHEAD: a thief claims a last chunk while that of the loop before is unclaimed.
  * BUG_NOBODY_ASKS: when all have run dry, the last member leaves like the others.
  */
 
@@ -25,6 +27,12 @@
 #define is_last false
 #else
 #define is_last (me == THREADS - 1)
+#endif
+
+#ifdef BUG_CLAIM_AHEAD
+#define is_next true
+#else
+#define is_next (final_claimed == loop - 1)
 #endif
 
 byte chunks[THREADS], share_claimed[THREADS], dry[THREADS], final_claimed;
@@ -135,7 +143,7 @@ proctype member(byte me) {
     bool patient;
     for (loop : 1 .. LOOPS) {
         take_share(me);
-        atomic { chunks[me] = won; won = 0; patient = true }
+        atomic { chunks[me] = won; won = 0; patient = EXCHANGES }
         do
         :: steal_take_own();
            if
@@ -157,7 +165,7 @@ proctype member(byte me) {
            fi
         od;
         if
-        :: !patient || is_last -> claim(final_claimed)
+        :: is_last || (!patient && is_next) -> claim(final_claimed)
         :: else
         fi;
         if

@@ -7,8 +7,9 @@
 // Between two barriers each loop has its own positions, so a range says which loop it belongs to,
 // and a thief whose swap succeeds has the chunks that it saw, however long it was delayed.
 //
-// The last chunk goes to the first thread that finds nothing else. No data travels with a chunk,
-// so the memory orders below only help a thief to see RANGE_FILLING in time.
+// The last chunk goes to the first thread that finds nothing else. No data travels with a chunk.
+// The memory orders ensure that a member enters a loop only when it sees all shares of the one
+// before as claimed, and help a thief to see RANGE_FILLING in time.
 //
 // Even a vain attempt to steal costs thief and victim several cache misses. So in a small team a
 // member that has run dry says so, and waits for about that long. If all its teammates say the same
@@ -89,12 +90,12 @@ static void clear_mark(struct member *member) {
 }
 
 static void say_dry(struct member *member, bool dry) {
-    store_relaxed(&member->team->dry[member_number(member)], member->cursor.stealing_loops - !dry);
+    store_release(&member->team->dry[member_number(member)], member->cursor.stealing_loops - !dry);
 }
 
 static bool all_are_dry(const struct member *member) {
     for (unsigned i = 0; i < member_team_size(member); i++)
-        if (load_relaxed(&member->team->dry[i]) < member->cursor.stealing_loops) return false;
+        if (load_acquire(&member->team->dry[i]) < member->cursor.stealing_loops) return false;
     return true;
 }
 
@@ -109,10 +110,18 @@ static bool team_runs_dry_soon(struct member *member) {
     return false;
 }
 
+static bool is_last(const struct member *member) {
+    return member_number(member) == member_team_size(member) - 1;
+}
+
+// A claim covers all earlier loops too, so no teammate makes one while the last member has yet to
+// ask for an earlier chunk. In the child of a fork that member is gone.
 static uint64_t take_final(struct member *member) {
     struct member *last = team_member(member->team, member_team_size(member) - 1);
-    return member->loop.chunk_count -
-           claim(&last->range.final_claimed, member->cursor.stealing_loops);
+    uint64_t number = member->cursor.stealing_loops;
+    bool may_claim =
+        member == last || member->alone || load_acquire(&last->range.final_claimed) == number - 1;
+    return member->loop.chunk_count - (may_claim && claim(&last->range.final_claimed, number));
 }
 
 uint64_t steal_next(struct member *member) {
@@ -120,8 +129,7 @@ uint64_t steal_next(struct member *member) {
     uint64_t index;
     if (!loop->quick && steal_take_own(member, &index)) return index;
     if (loop->patient && team_runs_dry_soon(member))
-        return member_number(member) == member_team_size(member) - 1 ? take_final(member)
-                                                                     : loop->chunk_count;
+        return is_last(member) ? take_final(member) : loop->chunk_count;
     loop->patient = false;
 
     for (unsigned i = 0; i < member->victims.count; i++) {

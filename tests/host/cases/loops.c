@@ -36,6 +36,21 @@ TEAM_TEST(whoever_gets_the_last_chunk_gets_nothing_after_it) {
     }
 }
 
+TEAM_TEST(short_nowait_loops_in_a_row_lose_no_last_iteration) {
+    enum { ROUNDS = 3000 };
+    int length = 5 * check_threads, count = 0, lasts = 0;
+#pragma omp parallel reduction(+ : count, lasts)
+    for (int round = 0; round < ROUNDS; round++) {
+#pragma omp for schedule(nonmonotonic : dynamic) nowait
+        for (int i = 0; i < length; i++) {
+            count++;
+            lasts += i == length - 1;
+        }
+    }
+    CHECK_EQ(lasts, ROUNDS);
+    CHECK_EQ(count, ROUNDS * length);
+}
+
 TEAM_TEST(a_thread_runs_any_number_of_nowait_constructs_ahead_of_its_team) {
     enum { ROUNDS = 150 };
     signal_count finished = {0};
