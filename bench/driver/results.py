@@ -148,7 +148,9 @@ def line_of(row: Row, threads: int, contenders: list[Contender], measured: Measu
     cells = {contender: cell_of(*series[contender]) for contender in contenders}
 
     def figures(role: str) -> list[float]:
-        return [cell.median for c, cell in cells.items() if c.role == role and cell.median is not None]
+        return [
+            cell.median for c, cell in cells.items() if c.role == role and cell.median is not None
+        ]
 
     def best(role: str) -> list[float]:
         return [cell.best for c, cell in cells.items() if c.role == role and cell.best is not None]

@@ -43,10 +43,11 @@ static void update(const struct tile *a, const struct tile *b, struct tile *c) {
     for (int i = 0; i < TILE; i++)
         for (int j = 0; j < TILE; j += STRIP) {
             pair sums[STRIP / 2] = {0};
-            for (int k = 0; k < TILE; k++)
+            for (int k = 0; k < TILE; k++) {
 #pragma GCC unroll 8
                 for (int s = 0; s < STRIP / 2; s++)
                     sums[s] += a->at[i][k] * ((pair *)&turned.at[k][j])[s];
+            }
 #pragma GCC unroll 8
             for (int s = 0; s < STRIP / 2; s++) ((pair *)&c->at[i][j])[s] -= sums[s];
         }
