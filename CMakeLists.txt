@@ -22,6 +22,13 @@ target_compile_definitions(heddle_options INTERFACE _GNU_SOURCE
                            HEDDLE_VERSION="${PROJECT_VERSION}")
 target_compile_options(heddle_options INTERFACE -Wall -Wextra -fvisibility=hidden)
 
+include(CheckIncludeFiles)
+check_include_files("hwloc.h;elfutils/libdwfl.h" HEDDLE_HAS_HEADERS)
+if(NOT HEDDLE_HAS_HEADERS)
+  unset(HEDDLE_HAS_HEADERS CACHE)
+  message(FATAL_ERROR "Heddle needs the headers of hwloc and libdw: libhwloc-dev and libdw-dev")
+endif()
+
 include(cmake/runtime.cmake)
 include(cmake/stubs.cmake)
 

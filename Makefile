@@ -1,6 +1,7 @@
 # Short names for the usual work. CMake does the building, in build/.
 BUILD ?= build
 JOBS ?= $(shell nproc)
+configure = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 build = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory
 
@@ -14,7 +15,7 @@ all: configure
 
 # Configuring each time finds the compilers and libraries that were installed since the last.
 configure:
-	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	@$(configure) || { scripts/install-packages build && $(configure); }
 
 demo:
 	@scripts/install-packages build
