@@ -1,5 +1,6 @@
 // The hardware's own cost of a hand-off: one cache line sent to another CPU and back, without
 // OpenMP.
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -11,10 +12,24 @@ static struct {
     _Alignas(128) _Atomic long value;
 } ball;
 
+// Between two looks at the ball. Looking without a break is not the fastest way on every processor.
+static int pauses;
+
+static void pause_once(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("isb");
+#endif
+}
+
 // Yields only after so long that the partner cannot be running.
 static void await_ball(long value) {
-    for (long spins = 1; atomic_load_explicit(&ball.value, memory_order_acquire) != value; spins++)
+    for (long spins = 1; atomic_load_explicit(&ball.value, memory_order_acquire) != value;
+         spins++) {
+        for (int i = 0; i < pauses; i++) pause_once();
         if (spins % 100000 == 0) sched_yield();
+    }
 }
 
 static void serve(long value) {
@@ -44,7 +59,7 @@ static void start_partner(pthread_t *partner, long *count) {
     pthread_attr_destroy(&attributes);
 }
 
-BENCHMARK(round_trip, "ns", 10000, 4) {
+static double time_round_trips(long count) {
     pthread_t partner;
     atomic_store_explicit(&ball.value, 0, memory_order_relaxed);
     start_partner(&partner, &count);
@@ -54,4 +69,10 @@ BENCHMARK(round_trip, "ns", 10000, 4) {
     double each = ns_each(start, count);
     REQUIRE(pthread_join(partner, NULL) == 0 && ball.value == 2 * count + 2);
     return each;
+}
+
+BENCHMARK(round_trip, "ns", 5000, 4) {
+    double best = INFINITY;
+    for (pauses = 0; pauses <= 4; pauses++) best = fmin(best, time_round_trips(count));
+    return best;
 }

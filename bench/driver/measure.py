@@ -40,7 +40,7 @@ class Series:
 
     values: list[float] = field(default_factory=list)
     unit: str = ""
-    note: str = ""
+    notes: list[str] = field(default_factory=list)
     failure: str = ""
     seconds: float = 0
 
@@ -138,8 +138,7 @@ class Runner:
         series.seconds += time.monotonic() - start
         series.values.append(float(report["value"]))
         series.unit = report["unit"]
-        if series.values[-1] == min(series.values):
-            series.note = report.get("note", "")
+        series.notes.append(report.get("note", ""))
 
     def measure(self, jobs: list[Job], contenders: list[Contender], rounds: int) -> Measurements:
         """In each round every runtime runs a job back to back, and a different one goes first."""

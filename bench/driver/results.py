@@ -5,7 +5,7 @@ import platform
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, median, mode
 
 from .contenders import Contender
 from .measure import Measurements, Series, job_of
@@ -126,7 +126,8 @@ def cell_of(series: Series, over: Series | None = None) -> Cell:
         quotients = [a / b for a, b in zip(series.values, over.values, strict=False)]
         # The two runs of one round rarely come from near and far cores.
         return Cell(median(quotients), rounds=quotients)
-    return Cell(median(series.values), min(series.values), note=series.note, rounds=series.values)
+    values = series.values
+    return Cell(median(values), min(values), note=mode(series.notes), rounds=values)
 
 
 def judge(

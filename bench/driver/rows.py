@@ -59,6 +59,15 @@ GROUPS = {
 }
 GROUPS_IN_MEAN = ("constructs", "tasks", "waiting")
 IDLE_ROW = "idle_cpu"
+# The fewest cache-line transfers, one after another, for two threads. docs/performance.md says why.
+TRANSFERS = {
+    "parallel": 2,
+    "reduction": 4,
+    "barrier": 1,
+    "single": 1,
+    "dynamic_short": 2,
+    "ordered": 1,
+}
 MEAN_TARGET = 0.5
 WORST_ROW_TARGET = 1.1
 

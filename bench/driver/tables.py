@@ -4,7 +4,7 @@ import html
 from itertools import groupby
 
 from .results import Cell, Line, Results
-from .rows import GROUPS, MEAN_TARGET, WORST_ROW_TARGET
+from .rows import GROUPS, MEAN_TARGET, TRANSFERS, WORST_ROW_TARGET
 
 BEGIN_MARKER = "<!-- results: begin -->"
 END_MARKER = "<!-- results: end -->"
@@ -105,6 +105,18 @@ def bullets(sentences: list[str]) -> list[str]:
     return [*(f"- {escaped(sentence)}" for sentence in sentences), ""] if sentences else []
 
 
+def hand_offs(results: Results) -> list[str]:
+    """Each hand-off row's time on two threads, in transfers: halves of the floor's round trip."""
+    rows = []
+    for line in results.at(2):
+        if line.name in TRANSFERS and line.ratio and results.floor.median:
+            heddle = max(line.cells[name].median or 0 for name in results.names("heddle"))
+            taken = (2 * time / results.floor.median for time in (heddle, heddle / line.ratio))
+            rows.append([line.title, str(TRANSFERS[line.name]), *(f"{n:.1f}" for n in taken)])
+    heading = markdown_row(["Time in cache-line transfers", "At least", "Heddle", "Better peer"])
+    return [heading, "|---|--:|--:|--:|", *map(markdown_row, rows), ""] if rows else []
+
+
 def as_markdown(results: Results) -> str:
     out = bullets(introduction(results))
     for threads in results.thread_counts():
@@ -114,6 +126,7 @@ def as_markdown(results: Results) -> str:
             out.append("|---|---|" + "--:|" * (len(results.runtimes) + 2) + "---|")
             out += [*(markdown_row([line.title, *columns(line)]) for line in members), ""]
         out += bullets(remarks(results.at(threads)))
+        out += hand_offs(results) if threads == 2 else []
     return "\n".join(out)
 
 
