@@ -30,7 +30,9 @@ void thread_init(struct thread *self, int place) {
     for (unsigned i = 0; i < POOL_KINDS; i++)
         self->pools[i].block_size = i < TASK_SIZES ? task_block_size(i) : LINE_PAIR;
     add_relaxed(&live_threads, 1);
+    DROP_VECTOR_REGISTERS(); // In a worker this is the first access, which takes the slow path.
     current_thread = self;
+    DROP_VECTOR_REGISTERS("+m"(current_thread));
 }
 
 void thread_finish(struct thread *self) {

@@ -83,6 +83,8 @@ PROCESS_TEST(the_runtime_loads_and_works_once_static_tls_is_used_up) {
         if (copies == 800) SKIP("static TLS does not run out");
     CHECK_CONTAINS(dlerror(), "static TLS");
     run_in_threads(2, load_use_and_unload);
+    // Each new worker allocates its thread-local data, and some must make a heap for that first.
+    CHECK_EQ(find(load_plugin(), "plugin_team_size")(64), 64);
 }
 
 static void count_member(void *members) { count_up(members); }
