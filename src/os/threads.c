@@ -28,6 +28,10 @@ static size_t stack_overhead(void) {
     return total;
 }
 
+// The child of a fork could not do it: glibc leaves the lock of dl_iterate_phdr held there if
+// another thread had it.
+__attribute__((constructor)) static void measure_stack_overhead(void) { stack_overhead(); }
+
 size_t os_default_stack_size(void) {
     pthread_attr_t attributes;
     size_t size = 0;

@@ -1,4 +1,5 @@
 // fork, from any thread at any time.
+#include <link.h>
 #include <unistd.h>
 
 #include "process.h"
@@ -100,6 +101,29 @@ PROCESS_TEST(a_thread_that_never_used_openmp_forks_while_others_do) {
     count_up(&stop_churning);
     join_thread(first);
     join_thread(second);
+}
+
+static signal_count walker_steps;
+
+static int stay_in_walk(struct dl_phdr_info *module, size_t size, void *data) {
+    (void)module, (void)size, (void)data;
+    count_up(&walker_steps);
+    await_count(&walker_steps, 2);
+    return 1;
+}
+
+static void *walk_libraries(void *unused) {
+    dl_iterate_phdr(stay_in_walk, NULL);
+    return unused;
+}
+
+// As an unwinder or a profiler may.
+PROCESS_TEST(a_child_gets_its_first_team_though_a_thread_held_the_list_of_libraries) {
+    pthread_t walker = start_thread(walk_libraries, NULL);
+    await_count(&walker_steps, 1);
+    CHECK_IN_CHILD(use_full_team);
+    count_up(&walker_steps);
+    join_thread(walker);
 }
 
 // GCC combines two reduction variables under the runtime's one lock for atomic updates.
