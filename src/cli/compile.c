@@ -107,12 +107,8 @@ static const char *find_toolkit(const struct words *arguments) {
 // gpu.cfg suits the machine that built Heddle, and a package may be installed on another.
 static void add_toolkit_flags(struct words *command, const struct words *arguments) {
     const char *toolkit = find_toolkit(arguments);
-    if (toolkit) {
-        ADD(command, "--offloadlib", format_text("--cuda-path=%s", toolkit));
-    } else {
-        ADD(command, "--no-offloadlib", "--cuda-feature=+ptx80");
-        if (links(arguments)) ADD(command, "-Xoffload-linker", "-lompdevice");
-    }
+    if (!toolkit) toolkit = installed_path("lib/heddle/nvptx64/no-toolkit");
+    add(command, format_text("--cuda-path=%s", toolkit));
 }
 
 // These two complete a command that is empty, or holds the compiler of --compiler.

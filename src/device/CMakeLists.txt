@@ -51,13 +51,21 @@ file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/nvptx64)
 add_custom_command(OUTPUT ${archive} DEPENDS runtime.bc ${library_parts} VERBATIM
   COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
   COMMAND ${HEDDLE_LLVM_AR} rc ${archive} runtime.bc ${library_parts})
-add_custom_target(ompdevice ALL DEPENDS ${archive})
 
+# What clang takes for a CUDA toolkit with an empty libm. Under -nogpulib it would need none, but
+# would ignore -fopenmp-target-debug and the -fopenmp-assume options.
+set(no_toolkit ${HEDDLE_LIB_DIR}/nvptx64/no-toolkit)
+set(empty_libm ${no_toolkit}/nvvm/libdevice/libdevice.10.bc)
+foreach(folder bin include nvvm/libdevice)
+  file(CONFIGURE OUTPUT ${no_toolkit}/${folder}/README CONTENT "clang looks for this folder.\n")
+endforeach()
+add_custom_command(OUTPUT ${empty_libm} VERBATIM WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMAND ${HEDDLE_GPU_CC} ${flags} -fno-lto -emit-llvm -c -xc /dev/null -o ${empty_libm})
+add_custom_target(ompdevice ALL DEPENDS ${archive} ${empty_libm})
+
+set(toolkit <CFGDIR>/nvptx64/no-toolkit)
 if(HEDDLE_GPU_LIBM)
-  set(toolkit_options "# The device's libm is the CUDA toolkit's.\n--cuda-path=${HEDDLE_CUDA_ROOT}")
-else()
-  string(CONCAT toolkit_options "# Without the CUDA toolkit, and so without the device's libm.\n"
-         "-nogpulib\n--cuda-feature=+ptx80\n-Xoffload-linker -lompdevice")
+  set(toolkit ${HEDDLE_CUDA_ROOT})
 endif()
 configure_file(gpu.cfg.in ${HEDDLE_LIB_DIR}/gpu.cfg @ONLY)
 
