@@ -84,6 +84,16 @@ static void *open_one_team(void *unused) {
     return unused;
 }
 
+// glibc's pthread_once starts afresh in a child, but ThreadSanitizer's waits for ever. So there no
+// fork may meet the runtime's start.
+static void start_early_under_thread_sanitizer(void) {
+#ifdef __clang__
+#if __has_feature(thread_sanitizer)
+    join_thread(start_thread(open_one_team, NULL));
+#endif
+#endif
+}
+
 // Threads that start and end keep the runtime's process-wide state changing.
 static void *churn(void *unused) {
     while (!count_of(&stop_churning)) join_thread(start_thread(open_one_team, NULL));
@@ -96,6 +106,7 @@ static void *fork_repeatedly(void *unused) {
 }
 
 PROCESS_TEST(a_thread_that_never_used_openmp_forks_while_others_do) {
+    start_early_under_thread_sanitizer();
     pthread_t first = start_thread(churn, NULL), second = start_thread(churn, NULL);
     join_thread(start_thread(fork_repeatedly, NULL));
     count_up(&stop_churning);
@@ -140,6 +151,7 @@ static void *keep_reducing(void *unused) {
 }
 
 PROCESS_TEST(a_child_reduces_whatever_other_threads_were_doing_at_the_fork) {
+    start_early_under_thread_sanitizer();
     pthread_t reducer = start_thread(keep_reducing, NULL);
     for (int i = 0; i < 100; i++) CHECK_IN_CHILD(reduce_two_variables);
     count_up(&stop_churning);
