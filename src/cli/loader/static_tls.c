@@ -11,7 +11,7 @@
 
 #include "base/compiler.h"
 #include "cli/loader/strings.h"
-#include "os/bare_syscall.h"
+#include "os/linux/bare_syscall.h"
 
 #define TUNABLES "GLIBC_TUNABLES="
 // Marks where a restart's addition begins. glibc passes over tunables that it does not know.
