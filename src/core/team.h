@@ -134,7 +134,7 @@ struct team {
     int64_t retry_ns; // When to ask again for threads that the system refused.
     struct contention_group own_group;
     bool program_calls_body; // Kept only while a tool listens.
-    void *tool_words[8];     // For src/tools.
+    struct team_tools tools;
 };
 
 static inline struct member *member_of(struct seat *seat) {

@@ -40,7 +40,7 @@ struct thread {
     struct patience patience;
     struct pending_clauses pending;
     uint64_t shown_affinity; // See affinity_display.c.
-    void *tool_words[4];     // For src/tools.
+    struct thread_tools tools;
     struct pool pools[POOL_KINDS];
 };
 

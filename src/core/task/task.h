@@ -8,6 +8,7 @@
 
 #include "base/pool.h"
 #include "core/icv.h"
+#include "hooks/state.h"
 
 enum task_flag {
     // Given at creation.
@@ -76,7 +77,7 @@ struct task_extras {
     struct icv_copy *icv_copies;
     struct team *team;        // Of a detached task.
     _Atomic unsigned awaited; // Of a detached task: its body and its event.
-    void *tool_words[8];      // For src/tools.
+    struct task_tools tools;
 };
 
 struct thread;

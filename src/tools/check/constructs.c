@@ -36,14 +36,15 @@ static const char nouns[][24] = {
 void region_begun(struct team *team) {
     if (team->size == 1) return;
     size_t size = sizeof(struct log) + team->size * sizeof(uint64_t);
-    team->tool_words[TEAM_LOG] = allocate_zeroed(1, size, "the checker");
-    team->tool_words[TEAM_LOCK_ORDER] = lock_order_create();
+    team->tools.check.log = allocate_zeroed(1, size, "the checker");
+    team->tools.check.lock_order = lock_order_create();
 }
 
 void region_ended(struct team *team) {
-    free(team->tool_words[TEAM_LOG]);
-    free(team->tool_words[TEAM_LOCK_ORDER]);
-    team->tool_words[TEAM_LOG] = team->tool_words[TEAM_LOCK_ORDER] = NULL;
+    free(team->tools.check.log);
+    free(team->tools.check.lock_order);
+    team->tools.check.log = NULL;
+    team->tools.check.lock_order = NULL;
 }
 
 void construct_enter(struct watcher *watcher, enum construct construct, const struct site *site) {
@@ -121,7 +122,7 @@ static void compare(const struct step *mine, const struct step *theirs,
 
 static void log_step(const struct watcher *watcher, const struct step *step) {
     const struct member *member = watcher->thread->member;
-    struct log *log = member->team->tool_words[TEAM_LOG];
+    struct log *log = member->team->tools.check.log;
     if (member->alone || !log) return;
     bool waits = step->construct <= CONSTRUCT_BARRIER;
     lock_acquire(&log->lock);

@@ -39,13 +39,13 @@ static void begin_thread(struct thread *self) {
     watcher->id = self->id;
     watcher->system_id = gettid();
     store_relaxed(&watcher->member, self->member);
-    self->tool_words[THREAD_WATCHER] = watcher;
+    self->tools.check.watcher = watcher;
     watcher_enlist(watcher);
 }
 
 static void end_thread(struct watcher *watcher) {
     watcher_delist(watcher);
-    watcher->thread->tool_words[THREAD_WATCHER] = NULL;
+    watcher->thread->tools.check.watcher = NULL;
     free(watcher->frames);
     free(watcher);
 }
@@ -106,7 +106,7 @@ static void listen(enum event event, const void *caller, const void *object, uin
     // Any thread may unset or destroy a lock as its first use of OpenMP.
     bool adopts = event == EVENT_MUTEX_RELEASE || event == EVENT_MUTEX_DESTROY;
     struct thread *self = adopts ? thread_current() : thread_peek();
-    struct watcher *watcher = self->tool_words[THREAD_WATCHER];
+    struct watcher *watcher = self->tools.check.watcher;
     if (event == EVENT_THREAD_BEGIN) {
         begin_thread(self);
     } else if (event == EVENT_FORKED) {

@@ -29,7 +29,7 @@ struct lock_order *lock_order_create(void) {
 
 // Its address may come back as another lock.
 void lock_order_forget(struct team *team) {
-    struct lock_order *order = team->tool_words[TEAM_LOCK_ORDER];
+    struct lock_order *order = team->tools.check.lock_order;
     if (!order || thread_peek()->member->alone) return;
     lock_acquire(&order->lock);
     order->count = 0;
@@ -123,7 +123,7 @@ static void drop_lost_locks(struct watcher *watcher) {
 
 void lock_order_request(struct watcher *watcher, const void *lock) {
     const struct thread *self = watcher->thread;
-    struct lock_order *order = self->member->team->tool_words[TEAM_LOCK_ORDER];
+    struct lock_order *order = self->member->team->tools.check.lock_order;
     if (!order || self->member->alone || task_parent(self->task)) return;
     drop_lost_locks(watcher);
     if (!watcher->recent_count || frame_find(watcher, CONSTRUCT_ORDERED)) return;

@@ -26,10 +26,10 @@ static uint32_t nesting(const struct lock *lock) {
 
 // A task's address is soon used again, so a task that sets a lock gets a number.
 static uint64_t task_serial(struct thread *self) {
-    static _Atomic uintptr_t serials;
-    void **word = &task_extras(self, self->task)->tool_words[TASK_SERIAL];
-    if (!*word) *word = (void *)(add_relaxed(&serials, 1) + 1);
-    return (uintptr_t)*word;
+    static _Atomic uint64_t serials;
+    uint64_t *serial = &task_extras(self, self->task)->tools.check.serial;
+    if (!*serial) *serial = add_relaxed(&serials, 1) + 1;
+    return *serial;
 }
 
 // Before OpenMP 3.0 a nested lock belonged to a thread.

@@ -5,9 +5,6 @@
 #include "hooks/hooks.h"
 #include "tools/check/report.h"
 
-// The checker's share of each `tool_words`.
-enum { THREAD_WATCHER = 2, TEAM_LOG = 6, TEAM_LOCK_ORDER = 7, TASK_SERIAL = 7 };
-
 // A construct that a task is inside.
 struct frame {
     const struct task *task;

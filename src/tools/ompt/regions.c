@@ -10,15 +10,10 @@
 #include "tools/ompt/events.h"
 #include "tools/ompt/sanitizer.h"
 
-// In a team's tool words. The primary thread writes it before the launch.
-struct __attribute__((may_alias)) region_record {
-    ompt_data_t data;
-    struct task_record *encountering;
-    _Atomic unsigned finished; // In a cancelled region: the members whose tasks are done.
-};
-_Static_assert(sizeof(struct region_record) <= 4 * sizeof(void *), "OMPT has four words of a team");
+static struct team_ompt *region_of(struct team *team) { return &team->tools.ompt; }
 
-static struct region_record *region_of(struct team *team) { return (void *)team->tool_words; }
+// Its first member is a uint64_t.
+static ompt_data_t *data_of(struct team_ompt *region) { return (ompt_data_t *)&region->data; }
 
 void on_thread_begin(bool is_worker) {
     struct thread_record *thread = allocate_lines(sizeof *thread, "a tool's data");
@@ -45,19 +40,19 @@ static int region_flags(const struct team *team) {
 
 void on_region_begin(struct task_record *task, struct team *team, unsigned requested,
                      const void *caller) {
-    struct region_record *region = region_of(team);
-    *region = (struct region_record){.encountering = task};
+    struct team_ompt *region = region_of(team);
+    *region = (struct team_ompt){.encountering = task};
     record_enter_runtime(task);
     record_set_state(task, ompt_state_overhead, NULL);
-    DISPATCH(parallel_begin, &task->data, &task->frame, &region->data, requested,
+    DISPATCH(parallel_begin, &task->data, &task->frame, data_of(region), requested,
              region_flags(team), caller);
-    if (team->is_league) sanitizer_release(&region->data);
+    if (team->is_league) sanitizer_release(data_of(region));
 }
 
 void on_region_end(struct task_record *task, struct team *team, const void *caller) {
-    struct region_record *region = region_of(team);
+    struct team_ompt *region = region_of(team);
     if (team->is_league) sanitizer_acquire(&region->encountering);
-    DISPATCH(parallel_end, &region->data, &task->data, region_flags(team), caller);
+    DISPATCH(parallel_end, data_of(region), &task->data, region_flags(team), caller);
     record_resume_work(task);
     record_leave_runtime(task);
 }
@@ -76,7 +71,7 @@ static struct task_record *create_initial_task(const struct team *team) {
     task->team_size = 1;
     task->below = league ? region_of(league)->encountering : current_record();
     if (league) {
-        task->initial_parallel = region_of(league)->data;
+        task->initial_parallel = *data_of(region_of(league));
         task->team_size = team->group->num_teams;
         task->thread_number = team->group->team_number;
         task->is_on_own_stack = member_number(team->outer) != 0;
@@ -90,8 +85,8 @@ static struct task_record *create_initial_task(const struct team *team) {
 
 static struct task_record *create_implicit_task(const struct member *member) {
     struct task_record *task = record_create(ompt_task_implicit);
-    struct region_record *region = region_of(member->team);
-    task->parallel = &region->data;
+    struct team_ompt *region = region_of(member->team);
+    task->parallel = data_of(region);
     task->team_size = member_team_size(member);
     task->thread_number = member_number(member);
     task->below = region->encountering;

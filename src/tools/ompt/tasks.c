@@ -9,9 +9,8 @@
 #include "tools/ompt/events.h"
 #include "tools/ompt/sanitizer.h"
 
-// A task's first tool word leads to its record, until just before the record is freed.
 static _Atomic(struct task_record *) *link_of(const struct task *task) {
-    return (void *)task->extras->tool_words;
+    return &task->extras->tools.ompt.record;
 }
 
 // NULL for a task that was made before the tool started, or after it ended.

@@ -4,7 +4,6 @@
 
 enum {
     SHORTEST_RELOAD = 20 * MICROSECOND, // No library is unloaded and another loaded in less.
-    FIRST_TEAM_WORD = 4,
     WORK_BITS = 44,
 };
 
@@ -111,7 +110,7 @@ void profile_note_chunk(struct recorder *recorder, const struct thread *self) {
 // next barrier before a teammate has left this one. A tag above the work says whose turn it was.
 
 static _Atomic uint64_t *longest_work(const struct member *member, const struct frame *region) {
-    return (_Atomic uint64_t *)&member->team->tool_words[FIRST_TEAM_WORD + region->barriers % 2];
+    return &member->team->tools.profile.longest_work[region->barriers % 2];
 }
 
 static uint64_t barrier_tag(const struct member *member, const struct frame *region) {

@@ -1,0 +1,39 @@
+// What each tool keeps for a thread, a team and a task. The core embeds these structs and makes
+// them zero at first. It never reads them.
+#pragma once
+
+#include "base/compiler.h"
+
+struct thread_tools {
+    struct {
+        struct watcher *watcher; // NULL before the thread begins, and after it ends.
+    } check;
+};
+
+// The primary thread fills it before it launches a region.
+struct team_ompt {
+    uint64_t data; // The tool's own ompt_data_t for the region.
+    struct task_record *encountering;
+    _Atomic unsigned finished; // In a cancelled region: the members whose tasks are done.
+};
+
+struct team_tools {
+    struct team_ompt ompt;
+    struct {
+        _Atomic uint64_t longest_work[2]; // Any member raises these before a barrier.
+    } profile;
+    // The primary thread makes these for each region of more than one thread.
+    struct {
+        struct log *log;
+        struct lock_order *lock_order;
+    } check;
+};
+
+struct task_tools {
+    struct {
+        _Atomic(struct task_record *) record; // Until just before the record is freed.
+    } ompt;
+    struct {
+        uint64_t serial; // 0 until the task sets a lock.
+    } check;
+};
