@@ -3,10 +3,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 #include "base/message.h"
 #include "config/text.h"
+#include "os/process.h"
 
 enum { MAX_NAME_LENGTH = 63 };
 
@@ -75,7 +75,7 @@ bool assignment_add(struct assignment **list, const char *text, size_t length) {
     text_trim(name);
     struct assignment header = {0};
     if (!identify(name, &header)) return false;
-    if (header.setting->flags & SETTING_PATH && getauxval(AT_SECURE)) return true;
+    if (header.setting->flags & SETTING_PATH && os_is_privileged()) return true;
 
     size_t value_length = length - (size_t)(equals + 1 - text), name_size = strlen(name) + 1;
     header.too_long = value_length > MAX_VALUE_LENGTH;

@@ -1,7 +1,6 @@
 // The process's settings: reading them, changing them and reporting them.
 #include "config/settings.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include "base/message.h"
 #include "config/assignment.h"
 #include "config/text.h"
+#include "os/mutex.h"
 
 struct settings settings;
 
@@ -91,8 +91,8 @@ static void load(void) {
 }
 
 void settings_load(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    static struct os_once once;
+    os_once(&once, load);
 }
 
 void settings_apply(const char *assignments) {

@@ -1,13 +1,13 @@
 // affinity-format-var, and the facts about the calling thread that a format shows.
 #include "core/affinity_display.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "core/thread.h"
+#include "os/process.h"
+#include "os/threads.h"
 #include "topo/places.h"
 
 // A format that a routine has set. Another thread may be reading the one that it replaces, so all
@@ -54,7 +54,7 @@ size_t affinity_get_format(char *buffer, size_t size) {
 
 struct own_facts {
     struct affinity_facts facts;
-    char host[HOST_NAME_MAX + 1];
+    char host[OS_HOST_NAME_SIZE];
     char *cpus; // To be released with free().
 };
 
@@ -62,7 +62,7 @@ static void gather(struct own_facts *own) {
     const struct member *member = thread_current()->member;
     const struct team *team = member->team;
     *own = (struct own_facts){.cpus = thread_cpu_list(&member->placement)};
-    gethostname(own->host, sizeof own->host - 1);
+    os_host_name(own->host);
     own->facts = (struct affinity_facts){
         .team_num = (int)team->group->team_number,
         .num_teams = (int)team->group->num_teams,
@@ -70,8 +70,8 @@ static void gather(struct own_facts *own) {
         .thread_num = (int)member_number(member),
         .num_threads = (int)member_team_size(member),
         .ancestor_tnum = team->level ? (int)member_number(team->outer) : -1,
-        .process_id = getpid(),
-        .native_thread_id = gettid(),
+        .process_id = os_process_id(),
+        .native_thread_id = os_thread_id(),
         .host = own->host,
         .thread_affinity = own->cpus,
     };
@@ -105,12 +105,9 @@ static uint64_t mix(uint64_t digest, uint64_t value) {
 
 // Stands for all that a format can show of a team's threads.
 static uint64_t digest_of(const struct team *team) {
-    const uint64_t facts[] = {getpid(),
-                              team->level,
-                              team->size,
-                              member_number(team->outer),
-                              team->group->team_number,
-                              team->group->num_teams};
+    const uint64_t facts[] = {
+        os_process_id(),          team->level,           team->size, member_number(team->outer),
+        team->group->team_number, team->group->num_teams};
     uint64_t digest = 0;
     for (size_t i = 0; i < COUNT_OF(facts); i++) digest = mix(digest, facts[i]);
     for (unsigned i = 0; team->placements && i < team->size; i++)

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <stdint.h>
-#include <time.h>
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND, SECOND = 1000 * MILLISECOND };
 
-static inline int64_t clock_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
-}
+int64_t clock_ns(void);
+
+// The smallest step that the clock can show.
+int64_t clock_tick_ns(void);
+
+// A signal may cut the sleep short.
+void os_sleep_ns(int64_t duration);

@@ -3,21 +3,51 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+#include "os/signals.h"
+
+// The form of os_signals_block that sync/wait.c still calls.
+static inline void os_block_process_signals(sigset_t *previous) {
+    os_signals_block((struct os_signal_mask *)previous);
+}
+
+// A thread that os_thread_start has started. It must be joined or detached, once.
+typedef uintptr_t os_thread;
 
 // What a worker gets when nothing is asked for: the stack limit, and at least 8 MiB.
 size_t os_default_stack_size(void);
 
 // Starts a thread with `stack_size` bytes to use, besides its thread-local data. Where that is
 // refused it warns and tries the usual size. Returns 0 or an errno value.
-int os_thread_start(pthread_t *handle, size_t stack_size, void *(*main)(void *), void *argument);
+int os_thread_start(os_thread *handle, size_t stack_size, void *(*main)(void *), void *argument);
+void os_thread_join(os_thread handle);
+void os_thread_detach(os_thread handle);
 
-// Blocks the signals that are sent to a process as a whole, so that the program's own threads get
-// them. Those of profilers and garbage collectors, which address each thread, stay open.
-void os_block_process_signals(sigset_t *previous);
+// Starts a thread that runs none of the program's code, takes no signal and needs no join.
+bool os_service_start(void *(*main)(void *), void *argument);
 
-// Makes that block nothing. Call it before any worker starts.
-void os_never_block_signals(void);
+// The calling thread's name, as debuggers show it. Linux keeps 15 characters.
+void os_thread_set_name(const char *name);
+void os_thread_get_name(char *name, size_t size);
+
+// The system's number for the calling thread. It costs a system call, and changes in a fork.
+int os_thread_id(void);
+
+// A number that no other living thread has. It is cheap, is never 0, and is kept across a fork.
+uintptr_t os_thread_token(void);
+
+// Whether the caller is the thread that the process began with.
+bool os_thread_is_first(void);
+
+// Offers the calling thread's CPU to any other thread that is ready to run on it.
+void os_yield(void);
+
+// Where the calling thread is running just now; -1 when the system does not say.
+int os_current_cpu(void);
+int os_current_node(void);
 
 // How often the calling thread has had to give its CPU to another.
 long os_preemption_count(void);

@@ -1,11 +1,11 @@
 #include "topo/layout.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "base/atomic.h"
 #include "base/message.h"
+#include "os/mutex.h"
 #include "topo/report.h"
 #include "topo/subset.h"
 
@@ -76,9 +76,9 @@ static _Atomic(const struct layout *) built;    // Written once, by build_layout
 static void read_request(void) { process_request = request_read(&settings); }
 
 static const struct request *get_request(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct os_once once;
     settings_load();
-    pthread_once(&once, read_request);
+    os_once(&once, read_request);
     return &process_request;
 }
 
@@ -105,9 +105,9 @@ static void build_layout(void) {
 const struct layout *layout_if_built(void) { return load_acquire(&built); }
 
 const struct layout *layout_get(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct os_once once;
     if (!load_acquire(&found_machine)) discover(get_request());
-    pthread_once(&once, build_layout);
+    os_once(&once, build_layout);
     return layout_if_built();
 }
 

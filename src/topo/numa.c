@@ -1,10 +1,10 @@
 #include "topo/numa.h"
 
-#include <sched.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/atomic.h"
+#include "os/memory.h"
+#include "os/threads.h"
 #include "topo/layout.h"
 
 // The allowed nodes that are next to the process's CPUs, which leaves out those of devices and
@@ -34,7 +34,7 @@ static const struct cpu_mask *get_nodes(void) {
 unsigned numa_node_count(void) { return max_u64(mask_count(get_nodes()), 1); }
 
 static void partition_in_blocks(char *start, size_t size, const struct cpu_mask *nodes) {
-    size_t page = (size_t)getpagesize(), pages = align_up(size, page) / page, done = 0;
+    size_t page = os_page_size(), pages = align_up(size, page) / page, done = 0;
     unsigned count = mask_count(nodes), block = 0;
     FOR_EACH_CPU(node, nodes) {
         size_t end = pages * ++block / count;
@@ -45,11 +45,11 @@ static void partition_in_blocks(char *start, size_t size, const struct cpu_mask 
 
 void numa_partition(void *start, size_t size, enum numa_partition partition) {
     if (numa_node_count() < 2) return;
-    unsigned node;
+    int node = os_current_node();
     if (partition == NUMA_BLOCKED)
         partition_in_blocks(start, size, get_nodes());
     else if (partition == NUMA_INTERLEAVED)
         memory_interleave(start, size, get_nodes());
-    else if (!getcpu(NULL, &node))
+    else if (node >= 0)
         memory_prefer_node(start, size, node);
 }

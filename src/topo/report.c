@@ -2,9 +2,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/message.h"
+#include "os/process.h"
+#include "os/threads.h"
 
 static const char *plural(unsigned count) { return count == 1 ? "" : "s"; }
 
@@ -78,7 +79,7 @@ void report_layout(const struct layout *layout) {
 
 void report_binding(const struct layout *layout, int place) {
     char *text = mask_text(layout->list.places[place].cpus);
-    inform("affinity: pid %d tid %d %s to place %d: CPUs %s", getpid(), gettid(),
+    inform("affinity: pid %d tid %d %s to place %d: CPUs %s", os_process_id(), os_thread_id(),
            layout->machine.foreign ? "would be bound" : "bound", place, text);
     free(text);
 }

@@ -1,9 +1,9 @@
 #include "topo/user_mask.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "os/mutex.h"
 #include "topo/layout.h"
 
 // What the program may bind to, as it was before the program bound anything. Written once.
@@ -18,10 +18,10 @@ static void find_available(void) {
 }
 
 unsigned user_mask_limit(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct os_once once;
     if (layout_disabled()) return 0;
     layout_if_wanted();
-    pthread_once(&once, find_available);
+    os_once(&once, find_available);
     return limit;
 }
 

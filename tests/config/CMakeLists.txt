@@ -17,4 +17,5 @@ file(GLOB headers CONFIGURE_DEPENDS ${src}/config/*.h)
 list(REMOVE_ITEM parser ${src}/config/settings.c)
 heddle_fuzz_test(config.fuzz PROGRAM config-fuzz FLAGS -O1 DEPENDS ${headers}
                  SOURCES fuzz.c ${parser} ${src}/base/message.c ${src}/os/linux/cpus.c
+                         ${src}/os/linux/process.c
                  ARGS -runs=100000 -close_fd_mask=2)

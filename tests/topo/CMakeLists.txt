@@ -32,6 +32,6 @@ set_tests_properties(topo.mpi PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 file(GLOB fuzzed CONFIGURE_DEPENDS ${src}/topo/*.c)
 file(GLOB headers CONFIGURE_DEPENDS ${src}/topo/*.h)
 heddle_fuzz_test(topo.fuzz PROGRAM places-fuzz
-                 SOURCES fuzz_places.c ${fuzzed} ${src}/os/linux/affinity.c
+                 SOURCES fuzz_places.c ${fuzzed} ${src}/os/mask.c
                  FLAGS -O1 $<TARGET_FILE:heddle_lower_layers> DEPENDS ${headers} heddle_lower_layers
                  ARGS -runs=5000 -max_len=64 -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz_places.dict)

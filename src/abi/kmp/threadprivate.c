@@ -1,15 +1,16 @@
 // Threadprivate variables that the compiler leaves to the runtime: flang's, Intel's, and clang's
 // under -fnoopenmp-use-tls. The process's first thread uses the variable itself. Any other gets a
 // copy at its first use, which is destroyed when the thread ends.
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "abi/export.h"
 #include "base/alloc.h"
 #include "base/message.h"
 #include "core/memory/address_set.h"
+#include "os/lifetime.h"
+#include "os/memory.h"
+#include "os/threads.h"
 
 // The compiler's functions. Only those of an array read the last argument.
 typedef void *constructor(void *copy, size_t length);
@@ -43,20 +44,20 @@ struct copies {
 
 static struct address_set registry;
 static size_t variable_count;
-static pthread_key_t copies_key; // Made with the first variable.
+static struct os_key copies_key; // Made with the first variable.
 
 static void destroy_copies(void *value) {
     struct copies *copies = value;
-    pthread_setspecific(copies_key, copies); // A destructor may use a variable made before its own.
-    for (size_t index = copies->count; index-- > 0; copies = pthread_getspecific(copies_key)) {
+    os_key_set(copies_key, copies); // A destructor may use a variable made before its own.
+    for (size_t index = copies->count; index-- > 0; copies = os_key_get(copies_key)) {
         struct copy copy = copies->of[index];
         if (!copy.address || copy.address == copy.variable->original) continue;
         const struct lifetime *lifetime = &copy.variable->lifetime;
         if (lifetime->destroy) lifetime->destroy(copy.address, lifetime->length);
-        ((struct copies *)pthread_getspecific(copies_key))->of[index].address = NULL;
+        ((struct copies *)os_key_get(copies_key))->of[index].address = NULL;
         free(copy.address);
     }
-    pthread_setspecific(copies_key, NULL);
+    os_key_set(copies_key, NULL);
     free(copies);
 }
 
@@ -64,7 +65,7 @@ static void destroy_copies(void *value) {
 static struct variable *variable_add(void *original) {
     struct variable *variable = allocate_zeroed(1, sizeof *variable, "a threadprivate variable");
     *variable = (struct variable){.original = original, .index = variable_count++};
-    if ((variable->index == 0 && pthread_key_create(&copies_key, destroy_copies) != 0) ||
+    if ((variable->index == 0 && !os_key_create(&copies_key, destroy_copies)) ||
         !address_set_add(&registry, original, variable))
         fatal("out of resources for a threadprivate variable");
     return variable;
@@ -98,7 +99,7 @@ static void construct(void *copy, const struct variable *variable) {
 }
 
 static COLD void *make_copy(const struct variable *variable) {
-    struct copies *copies = pthread_getspecific(copies_key);
+    struct copies *copies = os_key_get(copies_key);
     size_t count = copies ? copies->count : 0;
     if (variable->index >= count) {
         size_t wanted = 2 * variable->index + 1;
@@ -106,13 +107,12 @@ static COLD void *make_copy(const struct variable *variable) {
                             "threadprivate variables");
         memset(copies->of + count, 0, (wanted - count) * sizeof *copies->of);
         copies->count = wanted;
-        if (pthread_setspecific(copies_key, copies) != 0)
-            fatal("out of memory for threadprivate variables");
+        if (!os_key_set(copies_key, copies)) fatal("out of memory for threadprivate variables");
     }
     // The type's alignment is not passed, but it divides the original's address.
-    uintptr_t bits = (uintptr_t)variable->original | (uintptr_t)getpagesize();
+    uintptr_t bits = (uintptr_t)variable->original | os_page_size();
     size_t alignment = max_u64(bits & -bits, LINE_PAIR);
-    void *address = gettid() == getpid() ? variable->original
+    void *address = os_thread_is_first() ? variable->original
                                          : allocate_aligned(align_up(variable->size + 1, LINE_PAIR),
                                                             alignment, "a threadprivate variable");
     copies->of[variable->index] = (struct copy){address, variable};
@@ -121,7 +121,7 @@ static COLD void *make_copy(const struct variable *variable) {
 }
 
 static void *copy_of(const struct variable *variable) {
-    const struct copies *copies = pthread_getspecific(copies_key);
+    const struct copies *copies = os_key_get(copies_key);
     if (likely(copies && variable->index < copies->count && copies->of[variable->index].address))
         return copies->of[variable->index].address;
     return make_copy(variable);

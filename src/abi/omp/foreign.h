@@ -2,13 +2,12 @@
 // Heddle passes the questions about them on to it.
 #pragma once
 
-#include <dlfcn.h>
-
 #include "core/device/device.h"
+#include "os/library.h"
 
 // That library's routine of the same name and type, or NULL.
 #define FOREIGN_ROUTINE(name)                                                                      \
-    (device_provider() ? NULL : (__typeof__(name) *)dlvsym(RTLD_DEFAULT, #name, "VERS1.0"))
+    (device_provider() ? NULL : (__typeof__(name) *)os_symbol_versioned(#name, "VERS1.0"))
 
 #define RETURN_IF_FOREIGN(name, ...)                                                               \
     do {                                                                                           \

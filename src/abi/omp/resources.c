@@ -6,11 +6,7 @@
 
 ROUTINE("OMP_2.0", double, omp_get_wtime, void) { return (double)clock_ns() / SECOND; }
 
-ROUTINE("OMP_2.0", double, omp_get_wtick, void) {
-    struct timespec tick;
-    clock_getres(CLOCK_MONOTONIC, &tick);
-    return (double)tick.tv_sec + (double)tick.tv_nsec / SECOND;
-}
+ROUTINE("OMP_2.0", double, omp_get_wtick, void) { return (double)clock_tick_ns() / SECOND; }
 
 ROUTINE("OMP_5.1", void, omp_display_env, int verbose) { settings_display(verbose); }
 

@@ -1,6 +1,5 @@
 #include "core/device/device.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "base/atomic.h"

@@ -1,24 +1,35 @@
 #include "core/memory/address_set.h"
 
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
+
+#include "os/lifetime.h"
+#include "os/mutex.h"
+#include "os/threads.h"
 
 struct item {
     uintptr_t address;
     void *value;
 };
 
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static struct os_mutex lock;
+static _Atomic uintptr_t holder; // The token of the thread that has the lock, or 0.
+static unsigned depth;           // How often that thread has taken it.
 
-void address_sets_lock(void) { pthread_mutex_lock(&lock); }
-void address_sets_unlock(void) { pthread_mutex_unlock(&lock); }
+void address_sets_lock(void) {
+    if (load_relaxed(&holder) != os_thread_token()) os_mutex_lock(&lock);
+    store_relaxed(&holder, os_thread_token());
+    depth++;
+}
 
-// The child's thread has a new id, so it cannot unlock what the parent's locked.
-static void renew_lock(void) { lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP; }
+void address_sets_unlock(void) {
+    if (--depth) return;
+    store_relaxed(&holder, 0);
+    os_mutex_unlock(&lock);
+}
 
 __attribute__((constructor)) static void hold_across_fork(void) {
-    pthread_atfork(address_sets_lock, address_sets_unlock, renew_lock);
+    os_on_fork(address_sets_lock, address_sets_unlock, address_sets_unlock);
 }
 
 static int compare(const void *first, const void *second) {

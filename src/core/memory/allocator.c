@@ -1,13 +1,13 @@
 #include "core/memory/allocator.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/message.h"
 #include "config/settings.h"
 #include "core/device/device.h"
 #include "core/thread.h"
+#include "os/mutex.h"
 
 bool memory_space_find(omp_memspace_handle_t handle, struct memory_space *space) {
     *space = (struct memory_space){SOURCE_HOST, DEVICE_NUMBER_DEFAULT};
@@ -140,8 +140,8 @@ static void read_initial_default(void) {
 omp_allocator_handle_t allocator_default(void) {
     uintptr_t chosen = thread_current()->task->icvs->default_allocator;
     if (chosen) return (omp_allocator_handle_t)chosen;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_initial_default);
+    static struct os_once once;
+    os_once(&once, read_initial_default);
     return initial_default;
 }
 

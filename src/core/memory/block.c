@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/message.h"
 #include "core/device/device.h"
 #include "core/memory/address_set.h"
+#include "os/memory.h"
 #include "topo/numa.h"
 
 // How the storage under a block was obtained.
@@ -34,18 +33,20 @@ static enum driver_memory driver_kind(enum storage_kind kind) {
 }
 
 static bool is_partitioned(const struct allocator *allocator, size_t size) {
-    return allocator->partition != omp_atv_environment && size >= (size_t)getpagesize() &&
+    return allocator->partition != omp_atv_environment && size >= os_page_size() &&
            numa_node_count() > 1;
 }
 
 static char *map_pages(const struct allocator *allocator, size_t size) {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) return NULL;
+    void *pages = os_pages_map(size);
+    if (!pages) return NULL;
     if (is_partitioned(allocator, size))
         numa_partition(pages, size, (enum numa_partition)(allocator->partition - omp_atv_nearest));
-    if (allocator->space.source != SOURCE_PINNED || mlock(pages, size) == 0) return pages;
-    WARN_ONCE("cannot pin %zu bytes for an allocator (%m); `ulimit -l` sets the limit", size);
-    munmap(pages, size);
+    const char *refusal =
+        allocator->space.source == SOURCE_PINNED ? os_pages_pin(pages, size) : NULL;
+    if (!refusal) return pages;
+    WARN_ONCE("cannot pin %zu bytes for an allocator: %s", size, refusal);
+    os_pages_unmap(pages, size);
     return NULL;
 }
 
@@ -84,7 +85,7 @@ static void storage_release(const struct header *header) {
     if (header->kind == FROM_HEAP)
         free(header->storage);
     else if (header->kind == FROM_PAGES)
-        munmap(header->storage, header->storage_size);
+        os_pages_unmap(header->storage, header->storage_size);
     else
         device_provider()->release(header->device, driver_kind(header->kind), header->storage,
                                    NULL);

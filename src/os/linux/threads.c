@@ -1,7 +1,11 @@
 #include "os/threads.h"
 
 #include <link.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/atomic.h"
 #include "base/compiler.h"
@@ -41,17 +45,17 @@ size_t os_default_stack_size(void) {
     return max_u64(size, USUAL_STACK);
 }
 
-static int start(pthread_t *handle, size_t stack_size, void *(*main)(void *), void *argument) {
+static int start(os_thread *handle, size_t stack_size, void *(*main)(void *), void *argument) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     int error = pthread_attr_setstacksize(&attributes,
                                           min_u64(stack_size, SIZE_MAX / 2) + stack_overhead());
-    if (!error) error = pthread_create(handle, &attributes, main, argument);
+    if (!error) error = pthread_create((pthread_t *)handle, &attributes, main, argument);
     pthread_attr_destroy(&attributes);
     return error;
 }
 
-int os_thread_start(pthread_t *handle, size_t stack_size, void *(*main)(void *), void *argument) {
+int os_thread_start(os_thread *handle, size_t stack_size, void *(*main)(void *), void *argument) {
     int error = start(handle, stack_size, main, argument);
     if (!error || stack_size <= USUAL_STACK) return error;
     error = start(handle, USUAL_STACK, main, argument);
@@ -61,17 +65,34 @@ int os_thread_start(pthread_t *handle, size_t stack_size, void *(*main)(void *),
     return error;
 }
 
-static bool blocks_none;
+void os_thread_join(os_thread handle) { pthread_join((pthread_t)handle, NULL); }
+void os_thread_detach(os_thread handle) { pthread_detach((pthread_t)handle); }
 
-void os_never_block_signals(void) { blocks_none = true; }
+bool os_service_start(void *(*main)(void *), void *argument) {
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    pthread_t handle;
+    int error = pthread_create(&handle, NULL, main, argument);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (!error) pthread_detach(handle);
+    return !error;
+}
 
-void os_block_process_signals(sigset_t *previous) {
-    static const int open[] = {SIGSEGV, SIGBUS,  SIGFPE,    SIGILL, SIGTRAP, SIGSYS,
-                               SIGABRT, SIGPROF, SIGVTALRM, SIGPWR, SIGXCPU};
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(open); i++) sigdelset(&blocked, open[i]);
-    pthread_sigmask(SIG_BLOCK, blocks_none ? NULL : &blocked, previous);
+void os_thread_set_name(const char *name) { pthread_setname_np(pthread_self(), name); }
+void os_thread_get_name(char *name, size_t size) { pthread_getname_np(pthread_self(), name, size); }
+
+int os_thread_id(void) { return gettid(); }
+uintptr_t os_thread_token(void) { return (uintptr_t)pthread_self(); }
+bool os_thread_is_first(void) { return os_thread_id() == getpid(); }
+
+void os_yield(void) { sched_yield(); }
+
+int os_current_cpu(void) { return sched_getcpu(); }
+
+int os_current_node(void) {
+    unsigned node;
+    return getcpu(NULL, &node) ? -1 : (int)node;
 }
 
 long os_preemption_count(void) {

@@ -1,20 +1,15 @@
 // Hands each event to the part of the checker that it concerns.
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "config/settings.h"
+#include "os/library.h"
+#include "os/threads.h"
 #include "tools/check/check.h"
 #include "tools/check/holds.h"
 #include "tools/check/watcher.h"
 
-// The linker's names for the two ends of this library's code.
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _etext[] __attribute__((visibility("hidden")));
-
-static bool is_program(const void *code) {
-    return code && (uintptr_t)code - (uintptr_t)__ehdr_start >= (uintptr_t)(_etext - __ehdr_start);
-}
+static bool is_program(const void *code) { return code && !os_is_own_code(code); }
 
 // A call that ends an outlined function becomes a jump, and then returns into the runtime.
 static void note_site(struct watcher *watcher, const void *caller) {
@@ -37,7 +32,7 @@ static void begin_thread(struct thread *self) {
     struct watcher *watcher = allocate_lines(sizeof *watcher, "the checker");
     watcher->thread = self;
     watcher->id = self->id;
-    watcher->system_id = gettid();
+    watcher->system_id = os_thread_id();
     store_relaxed(&watcher->member, self->member);
     self->tools.check.watcher = watcher;
     watcher_enlist(watcher);

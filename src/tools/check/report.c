@@ -1,21 +1,16 @@
 #include "tools/check/report.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
-#include <link.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/message.h"
+#include "os/library.h"
+#include "os/process.h"
 #include "sync/lock.h"
 
 enum { LABEL_SIZE = 160, MESSAGE_SIZE = 1024, MOST_WARNINGS = 100 };
@@ -44,12 +39,6 @@ static bool ask_command(const char *module, const char *address, const struct si
                                                               [CONSTRUCT_SINGLE] = "single",
                                                               [CONSTRUCT_CRITICAL] = "critical",
                                                               [CONSTRUCT_ORDERED] = "ordered"};
-    Dl_info library;
-    char command[PATH_MAX];
-    int ends[2];
-    if (!dladdr(&places, &library) || pipe2(ends, O_CLOEXEC)) return false;
-    snprintf(command, sizeof command, "%.*s../../bin/heddle",
-             (int)(basename(library.dli_fname) - library.dli_fname), library.dli_fname);
     const char *words[] = {"heddle",
                            "locate",
                            module,
@@ -57,33 +46,22 @@ static bool ask_command(const char *module, const char *address, const struct si
                            site->kind == SITE_CALL ? "call" : "entry",
                            directives[site->construct],
                            NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    pid_t child;
-    int error = posix_spawn(&child, command, &actions, NULL, (char **)words, (char *[]){NULL});
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    ssize_t length = error ? 0 : TEMP_FAILURE_RETRY(read(ends[0], answer, LABEL_SIZE - 1));
-    close(ends[0]);
-    if (!error) TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return length > 0;
+    return os_ask_command(words, answer, LABEL_SIZE - 1) > 0;
 }
 
 static void locate(const struct site *site, char *answer) {
-    Dl_info symbol;
-    struct link_map *module;
-    if (!dladdr1(site->code, &symbol, (void **)&module, RTLD_DL_LINKMAP)) {
+    struct os_module module;
+    char *path = os_module_at(site->code, &module) ? os_module_path(site->code) : NULL;
+    if (!path) {
         snprintf(answer, LABEL_SIZE, site->code ? "~%p" : "~an unknown place", site->code);
         return;
     }
-    char program[PATH_MAX] = "";
-    const char *path = module->l_name;
-    if (!*path) path = realpath("/proc/self/exe", program) ? program : symbol.dli_fname;
     char address[24];
-    snprintf(address, sizeof address, "%#" PRIxPTR, (uintptr_t)site->code - module->l_addr);
+    snprintf(address, sizeof address, "%#" PRIxPTR, (uintptr_t)site->code - module.bias);
+    const char *slash = strrchr(path, '/');
     if (!ask_command(path, address, site, answer))
-        snprintf(answer, LABEL_SIZE, "~%.100s+%s", basename(path), address);
+        snprintf(answer, LABEL_SIZE, "~%.100s+%s", slash ? slash + 1 : path, address);
+    free(path);
 }
 
 static const char *answer_for(const struct site *site) {
@@ -107,25 +85,33 @@ bool sites_differ(const struct site *one, const struct site *other, bool certain
     return (!certainly || (*first == '=' && *second == '=')) && strcmp(first, second) != 0;
 }
 
+__attribute__((format(printf, 2, 3))) static void append(char *text, const char *format, ...) {
+    size_t length = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + length, MESSAGE_SIZE - length, format, arguments);
+    va_end(arguments);
+}
+
 // Returns the label of the first place.
-static const char *compose(FILE *out, const char *format, va_list arguments) {
+static const char *compose(char *text, const char *format, va_list arguments) {
     const char *first = NULL;
     for (const char *at = format; *at; at++) {
         if (*at != '%') {
-            fputc(*at, out);
+            append(text, "%c", *at);
         } else if (*++at == 's') {
-            fputs(va_arg(arguments, const char *), out);
+            append(text, "%s", va_arg(arguments, const char *));
         } else if (*at == 'u') {
-            fprintf(out, "%" PRIu64, va_arg(arguments, uint64_t));
+            append(text, "%" PRIu64, va_arg(arguments, uint64_t));
         } else if (*at == 'T') {
             const struct site *site = va_arg(arguments, const struct site *);
-            fprintf(out, site->level > 1 ? "thread %u (level %u)" : "thread %u", site->number,
-                    site->level);
+            append(text, "thread %u", site->number);
+            if (site->level > 1) append(text, " (level %u)", site->level);
         } else {
             const struct site *site = va_arg(arguments, const struct site *);
             const char *label = answer_for(site) + 1;
-            fprintf(out, "%s%s", site->kind == SITE_TAIL ? "the end of the construct at " : "",
-                    label);
+            append(text, "%s%s", site->kind == SITE_TAIL ? "the end of the construct at " : "",
+                   label);
             if (!first) first = label;
         }
     }
@@ -142,14 +128,11 @@ static bool is_new(const char *format, const char *label) {
 
 void misuse(enum outcome outcome, const char *format, ...) {
     char text[MESSAGE_SIZE] = "";
-    FILE *out = fmemopen(text, sizeof text - 1, "w");
-    if (!out) fatal("out of memory for a report");
     lock_acquire(&report_lock);
     va_list arguments;
     va_start(arguments, format);
-    const char *label = compose(out, format, arguments);
+    const char *label = compose(text, format, arguments);
     va_end(arguments);
-    fclose(out);
     if (outcome == END_PROGRAM) fatal("%s", text);
     // The user has asked for these, so KMP_WARNINGS does not hide them.
     if (is_new(format, label)) inform("warning: %s", text);

@@ -1,13 +1,10 @@
 // Finds the waits that cannot end. The watchdog is a thread that lives only while the program uses
 // locks or has events to fulfil. It judges by what the threads wait for, never by how long.
-#include <fcntl.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/message.h"
 #include "os/clock.h"
+#include "os/process.h"
+#include "os/threads.h"
 #include "tools/check/holds.h"
 #include "tools/check/watcher.h"
 
@@ -44,7 +41,7 @@ void watchdog_forked(struct watcher *survivor) {
     watchers = survivor;
     if (!survivor) return;
     survivor->next = NULL;
-    survivor->system_id = gettid();
+    survivor->system_id = os_thread_id();
 }
 
 // The runtime fulfils the events of target tasks itself.
@@ -104,28 +101,16 @@ static void find_cycle(const struct watcher *first, unsigned thread_count, bool 
            &second->site);
 }
 
-// A thread that has lost its CPU just before it would have gone on is not asleep.
-static bool is_runnable(pid_t thread) {
-    char text[64] = "";
-    snprintf(text, sizeof text, "/proc/self/task/%d/stat", thread);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return false;
-    const char *name_end =
-        read(file, text, sizeof text) > 0 ? memrchr(text, ')', sizeof text - 2) : NULL;
-    close(file);
-    return name_end && name_end[2] != 'S';
-}
-
 static bool is_blocked(const struct watcher *watcher) {
     const struct lock *lock = load_acquire(&watcher->wanted);
     const struct member *member = load_relaxed(&watcher->member);
     return watcher->still && (lock || load_relaxed(&member->seat.waiter.state) != AWAKE);
 }
 
-// The folder has a link for each thread, and two more. One of the threads is the watchdog.
+// One of the process's threads is the watchdog.
 static bool has_other_threads(unsigned thread_count) {
-    struct stat folder;
-    return stat("/proc/self/task", &folder) || folder.st_nlink > 2 + thread_count + 1;
+    unsigned all = os_process_thread_count();
+    return !all || all > thread_count + 1;
 }
 
 static void report_lock_wait(const struct watcher *watcher) {
@@ -185,7 +170,8 @@ static bool inspect(unsigned *stuck_ticks) {
     if (still) wait_hurry(); // A thread that spins cannot be told from one that works.
     for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next) {
         find_cycle(watcher, count, false);
-        runnable = runnable || (blocked && is_runnable(watcher->system_id));
+        // A thread that has lost its CPU just before it would have gone on is not asleep.
+        runnable = runnable || (blocked && os_thread_is_runnable(watcher->system_id));
     }
     if (!blocked) *stuck_ticks = 0;
     if (blocked && !runnable && ++*stuck_ticks >= STUCK_TICKS)
@@ -196,10 +182,10 @@ static bool inspect(unsigned *stuck_ticks) {
 // It lowers `running` before it looks, and a thread publishes its wait before it reads `running`.
 // So either this watchdog sees the wait, or that thread starts another.
 static void *watch(UNUSED void *argument) {
-    pthread_setname_np(pthread_self(), "heddle-check");
+    os_thread_set_name("heddle-check");
     unsigned stuck_ticks = 0;
     for (bool needed = true; needed;) {
-        nanosleep(&(struct timespec){.tv_nsec = TICK}, NULL);
+        os_sleep_ns(TICK);
         lock_acquire(&list_lock);
         store_seq_cst(&running, false);
         needed = inspect(&stuck_ticks);
@@ -213,16 +199,8 @@ void watchdog_wake(void) {
     if (load_seq_cst(&running)) return;
     lock_acquire(&list_lock);
     if (!load_relaxed(&running)) {
-        sigset_t all, previous;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &previous);
-        pthread_t handle;
-        if (pthread_create(&handle, NULL, watch, NULL) == 0) {
-            pthread_detach(handle);
-        } else {
+        if (!os_service_start(watch, NULL))
             WARN_ONCE("the checker cannot start its thread, and will not find deadlocks");
-        }
-        pthread_sigmask(SIG_SETMASK, &previous, NULL);
         store_relaxed(&running, true);
     }
     lock_release(&list_lock);

@@ -33,7 +33,7 @@ struct watcher {
     enum mutex_kind wanted_kind;
     struct site site; // Of its latest call.
     int32_t id;
-    pid_t system_id;
+    int system_id;
 
     // Under the lock of the list.
     struct watcher *next;

@@ -1,41 +1,16 @@
 #include "tools/ompt/callbacks.h"
 
-#include <link.h>
-#include <string.h>
-
 #include "config/settings.h"
+#include "os/library.h"
 
 _Atomic ompt_callback_t callbacks[CALLBACK_LIMIT];
 
 static _Atomic bool is_open;
 static bool calls_gomp, calls_kmp; // Of the code that was loaded when the tool started.
 
-static bool holds(const char *names, size_t size, const char *prefix) {
-    return memmem(names, size, prefix, strlen(prefix));
-}
-
-static int note_entry_points(struct dl_phdr_info *object, UNUSED size_t size, UNUSED void *data) {
-    const ElfW(Dyn) *entry = NULL;
-    for (unsigned i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            entry = (const ElfW(Dyn) *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-    uintptr_t table = 0, length = 0;
-    for (; entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB) table = entry->d_un.d_ptr;
-        if (entry->d_tag == DT_STRSZ) length = entry->d_un.d_val;
-    }
-    // The loader relocates the entry, unless it is read-only.
-    const char *names =
-        (const char *)(table < object->dlpi_addr ? table + object->dlpi_addr : table);
-    // Heddle's own libraries define the names, and among them the version of the plugin interface.
-    if (!length || holds(names, length, "GOMP_PLUGIN_1.4")) return 0;
-    calls_gomp |= holds(names, length, "GOMP_");
-    calls_kmp |= holds(names, length, "__kmpc_");
-    return 0;
-}
-
 void callbacks_open(void) {
-    dl_iterate_phdr(note_entry_points, NULL);
+    calls_gomp = os_loaded_code_names("GOMP_");
+    calls_kmp = os_loaded_code_names("__kmpc_");
     store_relaxed(&is_open, true);
 }
 

@@ -1,10 +1,10 @@
 // All but ompt_finalize_tool are safe in a signal handler: they take no lock and allocate nothing.
 #include "tools/ompt/inquiry.h"
 
-#include <sched.h>
 #include <string.h>
 
 #include "core/device/device.h"
+#include "os/threads.h"
 #include "tools/ompt/ompt.h"
 #include "tools/ompt/records.h"
 #include "topo/places.h"
@@ -125,7 +125,7 @@ static int get_target_info(uint64_t *device, ompt_id_t *target_id, ompt_id_t *op
 static int get_num_procs(void) { return processor_count; }
 static int get_num_places(void) { return place_count; }
 static int get_num_devices(void) { return host_device; }
-static int get_proc_id(void) { return sched_getcpu(); }
+static int get_proc_id(void) { return os_current_cpu(); }
 
 // Gives the tool as many of `count` numbers as it has room for.
 static int copy_numbers(int to[], int room, const int from[], unsigned count) {

@@ -1,11 +1,9 @@
 // The life of a tool, and the routine by which the program talks to it.
 #include "tools/ompt/ompt.h"
 
-#include <stdlib.h>
-
 #include "abi/omp/routine.h"
-#include "base/message.h"
-#include "os/threads.h"
+#include "os/lifetime.h"
+#include "os/signals.h"
 #include "tools/ompt/events.h"
 #include "tools/ompt/inquiry.h"
 #include "tools/ompt/sanitizer.h"
@@ -24,7 +22,7 @@ void ompt_attach(void) {
     }
     store_release(&active_tool, tool);
     // Registered now, it runs before the tool's static objects are destroyed.
-    if (atexit(ompt_finish) != 0) fatal("out of memory for an exit handler");
+    os_at_exit(ompt_finish);
     sanitizer_find();
     os_never_block_signals(); // A tool may sample idle workers with any signal.
     hooks_listen(ompt_listen);

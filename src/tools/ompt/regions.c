@@ -4,7 +4,6 @@
 // The tool is shown only the initial tasks, and each thread's last one lasts until the league
 // joins.
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "tools/ompt/events.h"

@@ -1,6 +1,6 @@
 #include "tools/ompt/sanitizer.h"
 
-#include <dlfcn.h>
+#include "os/library.h"
 
 static void (*acquire)(const void *address), (*release)(const void *address);
 static void (*allow_races)(const char *file, int line, const void *address, size_t size,
@@ -8,10 +8,9 @@ static void (*allow_races)(const char *file, int line, const void *address, size
 
 // Weak references would cost every program three searches as it loads.
 void sanitizer_find(void) {
-    acquire = dlsym(RTLD_DEFAULT, "__tsan_acquire");
-    release = dlsym(RTLD_DEFAULT, "__tsan_release");
-    allow_races = dlsym(RTLD_DEFAULT, "AnnotateBenignRaceSized");
-    dlerror();
+    acquire = os_symbol_first("__tsan_acquire");
+    release = os_symbol_first("__tsan_release");
+    allow_races = os_symbol_first("AnnotateBenignRaceSized");
 }
 
 void sanitizer_acquire(const void *address) {

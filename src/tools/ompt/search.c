@@ -1,6 +1,5 @@
 #include "tools/ompt/search.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,6 +9,7 @@
 #include "abi/export.h"
 #include "base/message.h"
 #include "config/settings.h"
+#include "os/library.h"
 
 enum { OPENMP_VERSION = 202111 };
 
@@ -19,11 +19,10 @@ typedef __typeof__(ompt_start_tool) start_function;
 static start_function *first_start, *next_start;
 
 // Looking a name up takes the loader's lock. That is safe here, but not when the runtime starts:
-// a library's constructor may hold the lock while it waits for a thread that uses OpenMP. The
-// second look-up always succeeds, which leaves no error for the program's dlerror.
+// a library's constructor may hold the lock while it waits for a thread that uses OpenMP.
 __attribute__((constructor)) static void find_definitions(void) {
-    next_start = (start_function *)dlsym(RTLD_NEXT, "ompt_start_tool");
-    first_start = (start_function *)dlsym(RTLD_DEFAULT, "ompt_start_tool");
+    next_start = (start_function *)os_symbol_next("ompt_start_tool");
+    first_start = (start_function *)os_symbol_first("ompt_start_tool");
 }
 
 // That a library defines the name is what makes the linker export a program's own definition.
@@ -66,12 +65,12 @@ static bool is_own(start_function *start) { return start == entry_ompt_start_too
 
 // A library that is passed over stays loaded, since it may have registered exit handlers.
 static ompt_start_tool_result_t *ask_library(const char *path, FILE *log) {
-    void *library = dlopen(path, RTLD_LAZY);
+    void *library = os_library_open(path);
     if (!library) {
-        note(log, "%s cannot be loaded: %s", path, log ? dlerror() : "");
+        note(log, "%s cannot be loaded: %s", path, log ? os_library_error() : "");
         return NULL;
     }
-    start_function *start = (start_function *)dlsym(library, "ompt_start_tool");
+    start_function *start = (start_function *)os_symbol(library, "ompt_start_tool");
     return ask(is_own(start) ? NULL : start, path, log);
 }
 
@@ -79,7 +78,8 @@ static ompt_start_tool_result_t *ask_libraries(const char *paths, FILE *log) {
     char *list = strdup(paths), *rest;
     if (!list) fatal("out of memory for OMP_TOOL_LIBRARIES");
     ompt_start_tool_result_t *tool = NULL;
-    for (char *path = strtok_r(list, ":", &rest); path && !tool; path = strtok_r(NULL, ":", &rest))
+    for (char *path = strtok_r(list, os_path_separator, &rest); path && !tool;
+         path = strtok_r(NULL, os_path_separator, &rest))
         tool = ask_library(path, log);
     free(list);
     return tool;

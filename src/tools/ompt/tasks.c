@@ -1,11 +1,11 @@
 // Explicit tasks and their dependences.
-#include <malloc.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "core/cancel.h"
 #include "core/task/depend_table.h"
 #include "core/task/spawn.h"
+#include "os/memory.h"
 #include "tools/ompt/events.h"
 #include "tools/ompt/sanitizer.h"
 
@@ -41,7 +41,7 @@ static int flags_of(const struct task *task, unsigned creation) {
 static size_t payload_size(const struct task *task) {
     if (!(task->flags & TASK_FAR_PAYLOAD)) return task->block.home->block_size - sizeof *task;
     char *allocation = ((void **)task->payload)[-2];
-    return allocation + malloc_usable_size(allocation) - (char *)task->payload;
+    return allocation + os_heap_block_size(allocation) - (char *)task->payload;
 }
 
 static ompt_dispatch_chunk_t next_taskloop_chunk(struct task_record *task) {

@@ -3,15 +3,14 @@
 #include "tools/profile/recorder.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/cpu.h"
 #include "base/message.h"
+#include "os/memory.h"
+#include "os/process.h"
+#include "os/threads.h"
 #include "topo/placement.h"
 
 // Set during start-up. No descriptor is kept, since programs close and count theirs.
@@ -19,22 +18,12 @@ static const char *recording_path;
 static struct recording *recording;
 static uint32_t span_limit, cpus;
 
-static struct recorder *const REFUSED = MAP_FAILED;
+static struct recorder *const REFUSED = (void *)-1;
 static _Thread_local struct recorder *current;
 
 // NULL unless the file is a recording. It may not be one if the command has ended.
 static void *map_part(uint64_t offset, size_t size) {
-    int file = open(recording_path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    if (file < 0) return NULL;
-    uint64_t magic = 0;
-    void *part = MAP_FAILED;
-    errno = EINVAL;
-    if (pread(file, &magic, sizeof magic, 0) > 0 && magic == RECORDING_MAGIC)
-        part = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
-    close(file);
-    if (part == MAP_FAILED) return NULL;
-    madvise(part, size, MADV_DONTDUMP); // A core dump would fill every page.
-    return part;
+    return os_pages_map_file(recording_path, RECORDING_MAGIC, offset, size);
 }
 
 bool recorder_start(const char *path) {
@@ -52,28 +41,27 @@ bool recorder_start(const char *path) {
 }
 
 static void begin_record(struct record *record) {
-    record->process = getpid();
-    snprintf(record->program, sizeof record->program, "%s", program_invocation_short_name);
-    pthread_getname_np(pthread_self(), record->name, sizeof record->name);
+    record->process = os_process_id();
+    snprintf(record->program, sizeof record->program, "%s", os_program_name());
+    os_thread_get_name(record->name, sizeof record->name);
     record->cpus = cpus;
     record->text_size = 2; // The module with no name and no path.
     for (unsigned kind = 0; kind < SITE_KINDS; kind++) record->sites[kind].kind = kind;
     record->site_count = SITE_KINDS;
     record->last_seen = clock_ns();
-    record->thread = gettid();
+    record->thread = os_thread_id();
 }
 
 // The command tells the user of threads that have a number and no record.
 static struct recorder *create(void) {
     uint32_t number = add_relaxed(&recording->records, 1);
     if (number >= MAX_RECORDS) return REFUSED;
-    struct recorder *recorder =
-        mmap(NULL, sizeof *recorder, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (recorder == MAP_FAILED) return REFUSED;
+    struct recorder *recorder = os_pages_map(sizeof *recorder);
+    if (!recorder) return REFUSED;
     recorder->span_limit = span_limit;
     recorder->record = map_part(record_offset(span_limit, number), record_size(span_limit));
     if (!recorder->record) {
-        munmap(recorder, sizeof *recorder);
+        os_pages_unmap(recorder, sizeof *recorder);
         return REFUSED;
     }
     begin_record(recorder->record);
@@ -81,10 +69,8 @@ static struct recorder *create(void) {
 }
 
 static COLD struct recorder *create_quietly(void) {
-    int error = errno, cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    int error = errno;
     current = create();
-    pthread_setcancelstate(cancel_state, NULL);
     errno = error;
     return current;
 }
@@ -99,8 +85,8 @@ struct recorder *recorder_current(void) {
 
 void recorder_drop(void) {
     if (current && current != REFUSED) {
-        munmap(current->record, record_size(span_limit));
-        munmap(current, sizeof *current);
+        os_pages_unmap(current->record, record_size(span_limit));
+        os_pages_unmap(current, sizeof *current);
     }
     current = NULL;
 }
