@@ -148,3 +148,12 @@ function(heddle_openmp_test name)
                          TIMEOUT ${arg_TIMEOUT} SKIP_RETURN_CODE 77)
   endforeach()
 endfunction()
+
+# The same, on the runtime that the compiler itself links to: libgomp or libomp.
+function(heddle_peer_test name)
+  if(NOT HEDDLE_TEST_AGAINST_HEDDLE AND NOT CMAKE_CROSSCOMPILING)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" ENVIRONMENT)
+    heddle_openmp_test(${name} ${arg_UNPARSED_ARGUMENTS} RUNTIME ${PROJECT_BINARY_DIR}/no-runtime
+                       ENVIRONMENT CHECK_ANY_RUNTIME=1 ${arg_ENVIRONMENT})
+  endif()
+endfunction()

@@ -5,7 +5,8 @@
 const struct keyword truths[] = {{"true", 1},    {"false", 0},    {"1", 1},      {"0", 0},
                                  {"on", 1},      {"off", 0},      {"yes", 1},    {"no", 0},
                                  {"t", 1},       {"f", 0},        {".true.", 1}, {".false.", 0},
-                                 {"enabled", 1}, {"disabled", 0}, {NULL, 0}};
+                                 {"enabled", 1}, {"disabled", 0}, {"y", 1},      {"n", 0},
+                                 {".t.", 1},     {".f.", 0},      {NULL, 0}};
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 

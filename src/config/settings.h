@@ -47,6 +47,9 @@ struct settings {
     unsigned thread_limit;       // 0 for none.
     unsigned num_teams;          // 0 when unset.
     unsigned teams_thread_limit; // 0 when unset.
+    unsigned league_threads;     // KMP_TEAMS_THREAD_LIMIT; 0 when unset.
+    enum bind_policy league_bind; // KMP_TEAMS_PROC_BIND
+    bool inherit_fp_mode;         // KMP_INHERIT_FP_CONTROL
     bool dynamic;
     bool cancellation;
     enum schedule_kind schedule;
@@ -57,7 +60,10 @@ struct settings {
     int64_t spin_ns;           // From OMP_WAIT_POLICY, KMP_BLOCKTIME and GOMP_SPINCOUNT.
     enum library_mode library; // Already taken into account in spin_ns and num_threads.
     enum barrier_shape barrier_shape;
-    bool deterministic_reduction; // KMP_DETERMINISTIC_REDUCTION
+    bool deterministic_reduction;   // KMP_DETERMINISTIC_REDUCTION
+    bool greedy_static;             // KMP_SCHEDULE=static,greedy
+    bool foreign_threadprivate;     // KMP_FOREIGN_THREADS_THREADPRIVATE
+    size_t threadprivate_alignment; // KMP_ALIGN_ALLOC; 0 when unset.
     int default_device;
     bool default_device_given;
     enum offload_policy target_offload;

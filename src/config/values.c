@@ -350,6 +350,31 @@ const struct value_type schedule_value = {
     "[monotonic: or nonmonotonic:]KIND[,CHUNK], where KIND is static, dynamic, guided or auto and "
     "CHUNK is an integer up to 2147483647"};
 
+// KMP_SCHEDULE: pairs of a kind and its form, separated by semicolons.
+static const struct keyword static_forms[] = {{"balanced", 0}, {"greedy", 1}, {NULL, 0}};
+
+READER(read_schedule_variants) {
+    static const struct keyword guided_forms[] = {{"iterative", 0}, {"analytical", 1}, {NULL, 0}};
+    do {
+        bool is_static = scan_word(scanner, "static");
+        int form;
+        if ((!is_static && !scan_word(scanner, "guided")) || !scan_char(scanner, ',') ||
+            !scan_keyword(scanner, is_static ? static_forms : guided_forms, &form))
+            return false;
+        if (is_static) into->greedy_static = form;
+    } while (scan_char(scanner, ';') && !scan_at_end(scanner));
+    return true;
+}
+
+SHOWER(show_schedule_variants) {
+    return append(room, "static,%s", keyword_name(static_forms, from->greedy_static));
+}
+
+const struct value_type schedule_variants_value = {
+    read_schedule_variants, show_schedule_variants,
+    "static,balanced or static,greedy, and guided,iterative or guided,analytical, separated by a "
+    "semicolon"};
+
 // Devices.
 
 READER(read_default_device) {

@@ -12,9 +12,15 @@ void first_region_announce(struct thread *self);
 void initial_region_begin(struct thread *self, const struct icvs *icvs);
 void initial_region_end(struct thread *self);
 
-// Runs `work` in each team of a league. 0 stands for a clause that is not given.
-void league_run(struct thread *self, unsigned num_teams, unsigned thread_limit,
-                const struct work *work, const void *caller);
+// The clauses of a teams construct. 0 stands for one that is not given.
+struct league_clauses {
+    unsigned num_teams, thread_limit;
+    bool in_turn; // As in libgomp: the calling thread runs one team after the other.
+};
+
+// Runs `work` in each team of a league.
+void league_run(struct thread *self, struct league_clauses clauses, const struct work *work,
+                const void *caller);
 
 // nteams-var and teams-thread-limit-var of the host; 0 when unset.
 unsigned league_num_teams(void);

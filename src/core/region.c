@@ -187,7 +187,7 @@ void member_enter(struct thread *self, struct member *member, struct work *work)
     if (member_number(member) == 0) {
         // An earlier region at this depth may have had another policy.
         thread_move(self, member->placement.place);
-    } else if (unlikely(fp_mode_get() != member->team->fp_mode)) {
+    } else if (unlikely(fp_mode_get() != member->team->fp_mode) && settings.inherit_fp_mode) {
         fp_mode_set(member->team->fp_mode);
     }
     if (unlikely(!member->plain || settings.display_affinity) &&
@@ -262,6 +262,9 @@ void region_end(struct thread *self, const void *caller) {
     tidy(team);
     self->member = team->outer;
     self->task = team->encountering;
+    if (unlikely(self->place >= 0) && placement_resets() && self->member &&
+        !self->member->team->outer)
+        thread_move(self, -1);
     if (unlikely(hooks_on) && !team->is_initial) hooks_emit(EVENT_REGION_END, caller, team, 0);
     if (likely(!member->alone)) {
         keep_spare(&self->spare_teams, team);

@@ -45,7 +45,8 @@ static unsigned count_usable_cpus(const struct layout *layout) {
 }
 
 struct layout layout_build(const struct request *request, struct machine machine) {
-    struct layout layout = {.machine = machine, .verbose = request->options.verbose};
+    struct layout layout = {
+        .machine = machine, .verbose = request->options.verbose, .resets = request->options.reset};
     layout.initial_cpus = machine.foreign ? machine_mask(&machine) : affinity_of_process();
     bool quiet = request->options.quiet, narrowed = false;
     if (request->subset.num_items) {

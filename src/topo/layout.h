@@ -4,11 +4,11 @@
 #include "topo/place_list.h"
 
 struct layout {
-    struct machine machine;   // Within KMP_HW_SUBSET.
-    struct place_list list;   // Empty when threads are not bound.
-    const char *list_setting; // The name of the setting that gave the list.
-    unsigned num_usable_cpus; // Those in some place; without places, the machine's.
-    bool verbose;
+    struct machine machine;        // Within KMP_HW_SUBSET.
+    struct place_list list;        // Empty when threads are not bound.
+    const char *list_setting;      // The name of the setting that gave the list.
+    unsigned num_usable_cpus;      // Those in some place; without places, the machine's.
+    bool verbose, resets;          // The modifiers `verbose` and `reset` of KMP_AFFINITY.
     struct cpu_mask *initial_cpus; // The process's before any binding; all of a foreign machine.
 };
 

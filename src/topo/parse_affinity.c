@@ -113,7 +113,7 @@ static bool parse_modifier(struct parser *parser, struct request *request) {
     return scan_switch(scanner, "verbose", &options->verbose, true) ||
            scan_switch(scanner, "warnings", &options->quiet, false) ||
            scan_switch(scanner, "respect", &options->whole_machine, false) ||
-           scan_switch(scanner, "reset", &without_effect, true) ||
+           scan_switch(scanner, "reset", &options->reset, true) ||
            scan_switch(scanner, "duplicates", &without_effect, true) ||
            parse_fail(parser, "compact, scatter, balanced, explicit, none, disabled, verbose, "
                               "respect, granularity= or proclist=");

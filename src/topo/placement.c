@@ -26,6 +26,11 @@ void placement_bind(int place) {
         WARN_ONCE("cannot bind a thread to place %d: %s", place, strerror(error));
 }
 
+bool placement_resets(void) {
+    const struct layout *layout = layout_if_built();
+    return layout && layout->resets;
+}
+
 static bool same(int id, int other) { return id >= 0 && id == other; }
 
 enum distance placement_distance(const struct placement *a, const struct placement *b) {

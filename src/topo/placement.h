@@ -30,6 +30,9 @@ bool placement_assign(const struct placement *primary, enum bind_policy policy, 
 // It is safe in the child of a fork.
 void placement_bind(int place);
 
+// KMP_AFFINITY=reset: an initial thread is bound only while it is in a region.
+bool placement_resets(void);
+
 // The smallest part of the machine that two threads are known to share.
 enum distance {
     DISTANCE_CORE,

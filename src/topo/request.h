@@ -51,7 +51,7 @@ struct subset_request {
 
 // The modifiers of KMP_AFFINITY.
 struct affinity_options {
-    bool verbose, quiet, whole_machine, disabled;
+    bool verbose, quiet, whole_machine, reset, disabled;
 };
 
 struct request {

@@ -55,3 +55,18 @@ TEST(a_copy_is_constructed_and_ends_with_its_thread) {
     }).join();
     CHECK_EQ(alive, before);
 }
+
+PROCESS_TEST(a_setting_aligns_the_copies, "KMP_ALIGN_ALLOC=8192") {
+#pragma omp parallel num_threads(4)
+    if (omp_get_thread_num() > 0) CHECK_EQ(reinterpret_cast<std::uintptr_t>(&copied) % 8192, 0);
+}
+
+PROCESS_TEST(a_setting_lets_the_programs_threads_share_the_variable,
+             "KMP_FOREIGN_THREADS_THREADPRIVATE=false") {
+    copied = 4;
+    std::thread([] {
+#pragma omp parallel num_threads(2)
+        copied += 1 + omp_get_thread_num();
+    }).join();
+    CHECK_EQ(copied, 5);
+}

@@ -52,7 +52,9 @@ static void check_reported(struct outcome outcome) {
 TEST(a_race_is_reported) {
     check_reported(RUN_SCENARIO(race_in_region));
     check_reported(RUN_SCENARIO(race_with_a_task));
+#ifdef __clang__ // GCC's teams run in turn.
     check_reported(RUN_SCENARIO(race_between_teams));
+#endif
 }
 
 SCENARIO(correct_region) { exercise_team(THREADS); }

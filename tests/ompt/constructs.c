@@ -33,9 +33,13 @@ TEST(a_league_has_an_initial_task_for_each_team) {
 #pragma omp teams num_teams(2)
 #pragma omp distribute
     for (int i = 0; i < 4; i++) trace_mark("i");
-#define SHARE(start) BY_COMPILER("i i ", "distribute(4){ [" #start "+2] i i } ")
+#ifdef __clang__
+#define SHARE(start) "distribute(4){ [" #start "+2] i i } "
     CHECK_TRACE(0, "league(2){ initial(0/2){ " SHARE(0) BARRIER("teams") "} } ");
     CHECK_TRACE(1, "initial(1/2){ " SHARE(2) BARRIER("teams") "} ");
+#else
+    CHECK_TRACE(0, "league(2){ initial(0/2){ i i } initial(1/2){ i i " BARRIER("teams") "} } ");
+#endif
 }
 
 TEST(teams_that_take_turns_each_have_an_initial_task) {

@@ -30,5 +30,6 @@ GNU_ENTRY("GOMP_1.0", void, GOMP_parallel_end, void) { region_end(thread_current
 GNU_ENTRY("GOMP_5.0", void, GOMP_teams_reg, gomp_body *body, void *data, unsigned num_teams,
           unsigned thread_limit, UNUSED unsigned flags) {
     struct work work = plain_work(body, data);
-    league_run(thread_current(), num_teams, thread_limit, &work, CALLER);
+    struct league_clauses clauses = {num_teams, thread_limit, .in_turn = true};
+    league_run(thread_current(), clauses, &work, CALLER);
 }

@@ -33,7 +33,10 @@ static NOINLINE void begin(struct kmp_space space, int32_t code, int64_t chunk,
     struct member *member = self->member;
     member->loop.first = space.first;
     member->loop.step = space.step;
-    loop_begin(member, space.trip_count, decode(self, code, chunk), WORK_LOOP, caller);
+    struct schedule schedule = decode(self, code, chunk);
+    if (unlikely(settings.greedy_static) && schedule.kind == SCHEDULE_STATIC && !schedule.chunk)
+        schedule.chunk = divide_up(space.trip_count, member_team_size(member));
+    loop_begin(member, space.trip_count, schedule, WORK_LOOP, caller);
 }
 
 // Older compilers make no call at the end of a loop, so the last request ends it.

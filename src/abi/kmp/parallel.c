@@ -136,5 +136,6 @@ LLVM_ENTRY(void, __kmpc_fork_teams, UNUSED const struct kmp_location *location, 
     struct work work = kmp_work(microtask, NULL);
     kmp_capture(&work, count, captures, spill);
     va_end(captures);
-    league_run(self, clauses.num_teams, clauses.thread_limit, &work, CALLER);
+    struct league_clauses league = {clauses.num_teams, clauses.thread_limit, .in_turn = false};
+    league_run(self, league, &work, CALLER);
 }

@@ -45,7 +45,9 @@ static ALWAYS_INLINE struct assignment assign(int32_t schedule, struct kmp_space
     if (schedule == KMP_STATIC_SIMD) {
         size *= max_u64(divide_up(divide_up(space.trip_count, parts), size), 1);
     } else if (schedule != KMP_STATIC_CHUNKED && schedule != KMP_DISTRIBUTE_CHUNKED) {
-        return only(static_share(space.trip_count, number, parts), space.trip_count);
+        if (likely(!settings.greedy_static))
+            return only(static_share(space.trip_count, number, parts), space.trip_count);
+        size = max_u64(divide_up(space.trip_count, parts), 1);
     }
     uint64_t room = space.step == 1 ? largest - (space.first + space.trip_count - 1) : UINT64_MAX;
     return assign_chunks(space.trip_count, size, number, parts, room);

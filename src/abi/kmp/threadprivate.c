@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/message.h"
 #include "core/memory/address_set.h"
+#include "core/thread.h"
 #include "os/lifetime.h"
 #include "os/memory.h"
 #include "os/threads.h"
@@ -98,6 +99,22 @@ static void construct(void *copy, const struct variable *variable) {
         memcpy(copy, variable->image, variable->size);
 }
 
+static bool uses_original(void) {
+    if (os_thread_is_first()) return true;
+    const struct member *member = thread_current()->member;
+    while (member->team->outer && member_number(member) == 0) member = member->team->outer;
+    return !settings.foreign_threadprivate && !member->team->outer;
+}
+
+static void *allocate_copy(const struct variable *variable) {
+    // The type's alignment is not passed, but it divides the original's address.
+    uintptr_t bits = (uintptr_t)variable->original | os_page_size();
+    size_t alignment = max_u64(bits & -bits, LINE_PAIR);
+    while (alignment < settings.threadprivate_alignment) alignment *= 2;
+    return allocate_aligned(align_up(variable->size + 1, LINE_PAIR), alignment,
+                            "a threadprivate variable");
+}
+
 static COLD void *make_copy(const struct variable *variable) {
     struct copies *copies = os_key_get(copies_key);
     size_t count = copies ? copies->count : 0;
@@ -109,12 +126,7 @@ static COLD void *make_copy(const struct variable *variable) {
         copies->count = wanted;
         if (!os_key_set(copies_key, copies)) fatal("out of memory for threadprivate variables");
     }
-    // The type's alignment is not passed, but it divides the original's address.
-    uintptr_t bits = (uintptr_t)variable->original | os_page_size();
-    size_t alignment = max_u64(bits & -bits, LINE_PAIR);
-    void *address = os_thread_is_first() ? variable->original
-                                         : allocate_aligned(align_up(variable->size + 1, LINE_PAIR),
-                                                            alignment, "a threadprivate variable");
+    void *address = uses_original() ? variable->original : allocate_copy(variable);
     copies->of[variable->index] = (struct copy){address, variable};
     if (address != variable->original) construct(address, variable);
     return address;

@@ -1,6 +1,7 @@
 // teams, distribute and target on the host.
 #include "support.h"
 
+#ifdef __clang__
 TEAM_TEST(the_teams_of_a_league_run_at_the_same_time) {
     signal_count met = {0};
     int seen[MAX_TEST_THREADS] = {0}, wanted = check_threads;
@@ -13,6 +14,7 @@ TEAM_TEST(the_teams_of_a_league_run_at_the_same_time) {
     for (int i = 0; i < MAX_TEST_THREADS; i++) CHECK_EQ(seen[i], i < wanted);
     CHECK(omp_get_num_teams() == 1 && omp_get_team_num() == 0);
 }
+#endif
 
 static void check_initial_thread(void) {
     CHECK_EQ(omp_get_level(), 0);
@@ -55,6 +57,7 @@ TEAM_TEST(distribute_covers_its_range_and_reduces_over_the_league) {
     CHECK_EQ(last, 202);
 }
 
+#ifdef __clang__
 PROCESS_TEST(the_teams_of_a_large_league_share_the_cpus_out, "OMP_NUM_THREADS=8") {
 #pragma omp teams num_teams(1024) thread_limit(256)
     {
@@ -67,6 +70,7 @@ PROCESS_TEST(the_teams_of_a_large_league_share_the_cpus_out, "OMP_NUM_THREADS=8"
     }
     CHECK_EQ(omp_get_max_threads(), 8);
 }
+#endif
 
 PROCESS_TEST(settings_give_a_league_its_shape, "OMP_NUM_TEAMS=3", "OMP_TEAMS_THREAD_LIMIT=2") {
 #pragma omp teams
