@@ -7,7 +7,7 @@ target_link_libraries(heddle_lower_layers PUBLIC heddle_options)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/loader/")
-add_executable(heddle ${sources})
+add_executable(heddle ${sources} ../vgpu/model.c)
 target_link_libraries(heddle PRIVATE heddle_lower_layers)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(runtime heddle)

@@ -198,9 +198,16 @@ const struct setting setting_table[] = {
     ROW("HEDDLE_GPU_HEAP_SIZE", DEVICES, "256M, if the device code allocates",
         "The heap of `malloc` on the GPU.",
         FIELD(size, gpu_heap_size), .flags = SETTING_PER_DEVICE),
+    ROW("HEDDLE_VGPU_ARCH", DEVICES, "sm_90",
+        "The GPU that the virtual GPU plays. `heddle run --arch` sets it.",
+        .accepted = "an architecture from sm_70 to sm_121"),
     ROW("HEDDLE_VGPU_DEVICES", DEVICES, "1",
         "How many devices the virtual GPU shows. `heddle run --devices` sets it.",
         .accepted = "an integer"),
+    ROW("HEDDLE_VGPU_FULL_SIZE", DEVICES, "false",
+        "Whether the virtual GPU has all the multiprocessors and memory of the GPU that it plays. "
+        "`heddle run --full-size` sets it.",
+        .accepted = "true or false"),
     ROW("HEDDLE_VGPU_SEED", DEVICES, "0",
         "The seed of the virtual GPU's scheduler. `heddle run --seed` sets it.",
         .accepted = "an integer"),
@@ -208,7 +215,8 @@ const struct setting setting_table[] = {
         "The steps after which the virtual GPU stops a kernel. `heddle run --step-limit` sets it.",
         .accepted = "an integer"),
     ROW("HEDDLE_VGPU_UNIFIED", DEVICES, "false",
-        "Whether kernels on the virtual GPU may use any host memory.",
+        "Whether kernels on the virtual GPU may use any host memory. `heddle run "
+        "--unified-memory` sets it.",
         .accepted = "true or false"),
 
     ROW("OMP_TOOL", TOOLS, "enabled", "Whether the runtime looks for an OMPT tool.",

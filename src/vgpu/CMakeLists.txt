@@ -1,5 +1,6 @@
 # The virtual GPU: a PTX interpreter, and the CUDA driver interface around it.
-file(GLOB interpreter_sources CONFIGURE_DEPENDS ptx/*.c isa/*.c machine/*.c
+file(GLOB interpreter_sources CONFIGURE_DEPENDS ptx/*.c isa/*.c machine/*.c model.c
+     ${PROJECT_SOURCE_DIR}/src/config/scanner.c ${PROJECT_SOURCE_DIR}/src/config/text.c
      ${PROJECT_SOURCE_DIR}/src/base/alloc.c ${PROJECT_SOURCE_DIR}/src/base/message.c)
 add_library(vgpu_interpreter OBJECT ${interpreter_sources})
 target_link_libraries(vgpu_interpreter PUBLIC heddle_options m)
@@ -8,7 +9,7 @@ target_compile_options(vgpu_interpreter PRIVATE -ffp-contract=off -fno-math-errn
 set_target_properties(vgpu_interpreter PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
-add_library(vgpu SHARED ${driver_sources} ../config/scanner.c ../config/text.c)
+add_library(vgpu SHARED ${driver_sources})
 target_link_libraries(vgpu PRIVATE vgpu_interpreter)
 # The threads of streams outlive a dlclose.
 target_link_options(vgpu PRIVATE LINKER:-z,nodelete LINKER:-z,defs LINKER:-Bsymbolic)

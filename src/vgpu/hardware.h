@@ -1,27 +1,18 @@
-// The machine that the virtual GPU pretends to be: a small one of compute capability 9.0.
+// What is the same on every GPU that the virtual GPU plays. The rest is in model.h.
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
 enum {
-    COMPUTE_CAPABILITY = 90,
-    MULTIPROCESSORS = 4,
-    THREADS_PER_MULTIPROCESSOR = 2048,
-    TEAMS_PER_MULTIPROCESSOR = 32,
-    SHARED_PER_MULTIPROCESSOR = 228 * 1024,
     WARP_SIZE = 32,
     MAX_TEAM_THREADS = 1024,
     BARRIERS = 16,
     DEFAULT_TEAM_SHARED = 48 * 1024,
-    MAX_TEAM_SHARED = 227 * 1024,
-    MAX_KERNEL_PARAMETER_BYTES = 32764,
+    REGISTERS_PER_MULTIPROCESSOR = 64 * 1024,
     MAX_STACK_BYTES = 512 * 1024,
     MAX_DEVICES = 16,
 };
-
-#define DEVICE_MEMORY_BYTES (UINT64_C(8) << 30)
-#define DEFAULT_HEAP_BYTES (UINT64_C(8) << 20)
 
 // Generic addresses. They lie where Linux maps nothing, so the host faults on a device pointer.
 // Each team's shared memory and each thread's stack has a window of its own, unlike on hardware,

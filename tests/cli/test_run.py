@@ -58,11 +58,18 @@ class Options(CommandTest):
         )
         self.assertEqual(seen.split("\n"), ["7", "2", "1000", f"{LIBRARIES}/vgpu:/mine", ""])
 
+    def test_virtual_gpu_plays_other_gpus(self) -> None:
+        options = ["--virtual-gpu", "--arch", "sm_75", "--unified-memory", "--full-size"]
+        names = ["HEDDLE_VGPU_ARCH", "HEDDLE_VGPU_UNIFIED", "HEDDLE_VGPU_FULL_SIZE"]
+        seen = self.output(HEDDLE, "run", *options, "printenv", *names)
+        self.assertEqual(seen.split(), ["sm_75", "true", "true"])
+
     def test_bad_command_lines(self) -> None:
         for words, cause in [
             (["jog"], "unknown command 'jog'"),
             (["run"], "no program"),
             (["run", "--"], "no program"),
+            (["run", "--virtual-gpu", "--arch=sm_60", "true"], "--arch takes sm_70, sm_72"),
             (["run", "--fast", "true"], "unknown option '--fast'"),
             (["run", "--virtual-gpu", "--seed"], "'--seed' needs a value"),
             (["run", "--virtual-gpu", "--seed", "-1", "true"], "not '-1'"),

@@ -7,6 +7,7 @@ endif()
 function(vgpu_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;ENVIRONMENT")
   set(changes HEDDLE_VGPU_SEED HEDDLE_VGPU_DEVICES HEDDLE_VGPU_STEP_LIMIT HEDDLE_VGPU_UNIFIED
+              HEDDLE_VGPU_ARCH HEDDLE_VGPU_FULL_SIZE
               HEDDLE_OFFLOAD_POOL OMP_TARGET_OFFLOAD OMP_DEFAULT_DEVICE)
   list(TRANSFORM changes APPEND "=unset:")
   list(APPEND changes LD_LIBRARY_PATH=path_list_prepend:${HEDDLE_LIB_DIR}/vgpu)
@@ -24,7 +25,7 @@ function(vgpu_cases target)
 endfunction()
 
 vgpu_cases(vgpu-cases examples.c integer_instructions.c float_instructions.c rounding.c functions.c
-           teamwork.c reports.c loading.c streams.c driver.c)
+           teamwork.c reports.c loading.c streams.c driver.c architectures.c)
 set(corpus ${CMAKE_CURRENT_SOURCE_DIR}/corpus)
 vgpu_test(cases COMMAND vgpu-cases ENVIRONMENT VGPU_TEST_PTX=${corpus}/sample.ptx)
 

@@ -35,7 +35,7 @@ static void run(const struct function *kernel) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = copy_text((const char *)data, size);
     struct load_error error;
-    struct module *module = module_load(text, &memory, &error);
+    struct module *module = module_load(text, &memory, model_of(120), &error);
     free(text);
     if (!module) return 0;
     FOR_EACH (function, module->functions) {

@@ -52,13 +52,26 @@ static void assemble(char *ptxas, const char *text) {
     int file = memfd_create("module", 0);
     CHECK_EQ(write(file, text, strlen(text)), strlen(text));
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    char *words[] = {ptxas, "-arch=sm_90", "-O0", "-w", "-o", "/dev/null", path, NULL};
+    char *target = strstr(text, "sm_100") ? "-arch=sm_100" : "-arch=sm_90";
+    char *words[] = {ptxas, target, "-O0", "-w", "-o", "/dev/null", path, NULL};
     pid_t child;
     int status;
     CHECK_EQ(posix_spawn(&child, ptxas, NULL, NULL, words, environ), 0);
     CHECK_EQ(waitpid(child, &status, 0), child);
     CHECK_EQ(status, 0);
     close(file);
+}
+
+char refusal[600];
+
+CUresult try_module(const char *text) {
+    CUmodule module;
+    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    refusal[0] = '\0';
+    CUresult status =
+        cuModuleLoadDataEx(&module, text, 2, options, (void *[]){refusal, (void *)sizeof refusal});
+    if (!status) CHECK_OK(cuModuleUnload(module));
+    return status;
 }
 
 CUmodule load_module(const char *text) {
@@ -72,13 +85,14 @@ CUmodule load_module(const char *text) {
 CUfunction compile_kernel(const struct kernel *kernel) {
     char *text;
     CHECK(asprintf(&text,
-                   PTX_HEADER "%s\n.entry k(.param .u64 out, .param .u64 given) {"
-                              ".reg .pred %%p<8>; .reg .b16 %%h<8>; .reg .b32 %%r<16>, %%t, %%team;"
-                              ".reg .b64 %%x<16>, %%out, %%mine, %%given;"
-                              "ld.param.u64 %%out, [out]; ld.param.u64 %%given, [given];"
-                              "mov.u32 %%t, %%tid.x; mov.u32 %%team, %%ctaid.x;"
-                              "mov.u32 %%r0, %%ntid.x; mad.lo.u32 %%r0, %%r0, %%team, %%t;"
-                              "mad.wide.u32 %%mine, %%r0, 8, %%out;\n%s\nret; }",
+                   "%s%s\n.entry k(.param .u64 out, .param .u64 given) {"
+                   ".reg .pred %%p<8>; .reg .b16 %%h<8>; .reg .b32 %%r<16>, %%t, %%team;"
+                   ".reg .b64 %%x<16>, %%out, %%mine, %%given;"
+                   "ld.param.u64 %%out, [out]; ld.param.u64 %%given, [given];"
+                   "mov.u32 %%t, %%tid.x; mov.u32 %%team, %%ctaid.x;"
+                   "mov.u32 %%r0, %%ntid.x; mad.lo.u32 %%r0, %%r0, %%team, %%t;"
+                   "mad.wide.u32 %%mine, %%r0, 8, %%out;\n%s\nret; }",
+                   kernel->header ? kernel->header : PTX_HEADER,
                    kernel->declarations ? kernel->declarations : "", kernel->body) > 0);
     CUfunction function;
     CHECK_OK(cuModuleGetFunction(&function, load_module(text), "k"));

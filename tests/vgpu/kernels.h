@@ -24,6 +24,7 @@ struct kernel {
     const char *declarations, *body;
     unsigned teams, threads, dynamic_shared; // 0 teams or threads means 1.
     uint64_t argument;
+    const char *header; // PTX_HEADER if it is NULL.
 };
 
 struct run {
@@ -37,6 +38,10 @@ CUcontext use_device(CUdevice device);
 
 // The whole file, for the caller to free.
 char *read_text(const char *path);
+
+// Loads and unloads the text. `refusal` then holds the reason, if it was refused.
+CUresult try_module(const char *text);
+extern char refusal[600];
 
 // If VGPU_TEST_PTXAS names NVIDIA's assembler, it must accept the text too.
 CUmodule load_module(const char *text);

@@ -4,18 +4,6 @@
 
 #include "kernels.h"
 
-static char reason[600];
-
-static CUresult try_module(const char *text) {
-    CUmodule module;
-    CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    reason[0] = '\0';
-    CUresult status =
-        cuModuleLoadDataEx(&module, text, 2, options, (void *[]){reason, (void *)sizeof reason});
-    if (!status) CHECK_OK(cuModuleUnload(module));
-    return status;
-}
-
 #define IN_KERNEL(body)                                                                            \
     PTX_HEADER ".entry k() { .reg .b32 %r<4>; .reg .b64 %x; .reg .pred %p;\n" body "\n}"
 
@@ -23,7 +11,7 @@ static CUresult try_module(const char *text) {
     do {                                                                                           \
         use_device(0);                                                                             \
         CHECK_EQ(try_module(text), CUDA_ERROR_INVALID_PTX);                                        \
-        CHECK_CONTAINS(reason, why);                                                               \
+        CHECK_CONTAINS(refusal, why);                                                              \
     } while (0)
 
 TEST(an_unknown_instruction_is_named_with_its_line) {
@@ -81,7 +69,7 @@ TEST(other_kinds_of_image_are_refused_by_name) {
     CHECK_REFUSED(".version 8.8 .target sm_100a", "newer than the device, which is sm_90");
     CHECK_EQ(try_module(".version 10.0"), CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
     CHECK_EQ(try_module("\177ELF"), CUDA_ERROR_NO_BINARY_FOR_GPU);
-    CHECK_CONTAINS(reason, "the image is a cubin");
+    CHECK_CONTAINS(refusal, "the image is a cubin");
 }
 
 TEST(a_module_that_is_cut_short_anywhere_is_loaded_or_refused_without_a_leak) {
@@ -96,7 +84,7 @@ TEST(a_module_that_is_cut_short_anywhere_is_loaded_or_refused_without_a_leak) {
         text[length] = '\0';
         CUresult status = try_module(text);
         CHECK(status == CUDA_SUCCESS ||
-              (status == CUDA_ERROR_INVALID_PTX && strstr(reason, "line")));
+              (status == CUDA_ERROR_INVALID_PTX && strstr(refusal, "line")));
     }
     CHECK_OK(cuMemGetInfo_v2(&after, NULL));
     CHECK_EQ(after, before);

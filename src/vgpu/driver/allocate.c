@@ -69,7 +69,7 @@ CUresult cuMemHostRegister_v2(void *address, size_t size, unsigned flags) {
 CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
     ENTER(NEED_CONTEXT);
     if (available) *available = memory_available(&current_context()->memory);
-    if (total) *total = DEVICE_MEMORY_BYTES;
+    if (total) *total = device_memory_bytes();
     return CUDA_SUCCESS;
 }
 

@@ -4,7 +4,7 @@
 #include "vgpu/driver/driver.h"
 #include "vgpu/hardware.h"
 
-enum { DEFAULT_STACK_LIMIT = 1024 };
+enum { DEFAULT_STACK_LIMIT = 1024, DEFAULT_HEAP_BYTES = 8 << 20 };
 
 pthread_mutex_t driver_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -23,7 +23,7 @@ static void initialize(void) {
     driver_settings_read();
     for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
         contexts[ordinal].memory = (struct device_memory){.ordinal = ordinal,
-                                                          .capacity = DEVICE_MEMORY_BYTES,
+                                                          .capacity = device_memory_bytes(),
                                                           .heap_capacity = DEFAULT_HEAP_BYTES};
         contexts[ordinal].stack_limit = DEFAULT_STACK_LIMIT;
     }
@@ -138,7 +138,7 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     if (limit != CU_LIMIT_STACK_SIZE && limit != CU_LIMIT_MALLOC_HEAP_SIZE)
         return CUDA_ERROR_UNSUPPORTED_LIMIT;
     if (limit == CU_LIMIT_STACK_SIZE && value > MAX_STACK_BYTES) return CUDA_ERROR_INVALID_VALUE;
-    if (value > DEVICE_MEMORY_BYTES) return CUDA_ERROR_OUT_OF_MEMORY;
+    if (value > device_memory_bytes()) return CUDA_ERROR_OUT_OF_MEMORY;
     if (limit == CU_LIMIT_STACK_SIZE)
         current->stack_limit = value;
     else

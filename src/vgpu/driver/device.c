@@ -77,23 +77,24 @@ CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
 
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
     TRY(check_query(bytes, device));
-    *bytes = DEVICE_MEMORY_BYTES;
+    *bytes = device_memory_bytes();
     return CUDA_SUCCESS;
 }
 
 // -1 for an attribute that the virtual GPU does not have.
 static int attribute_value(CUdevice_attribute attribute) {
+    const struct model *model = &driver_settings.model;
     switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return MAX_TEAM_THREADS;
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X:
     case CU_DEVICE_ATTRIBUTE_MAX_PITCH: return INT32_MAX;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return DEFAULT_TEAM_SHARED;
-    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return MAX_TEAM_SHARED;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return (int)max_team_shared(model);
     case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return WARP_SIZE;
-    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return MULTIPROCESSORS;
-    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return THREADS_PER_MULTIPROCESSOR;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return COMPUTE_CAPABILITY / 10;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return COMPUTE_CAPABILITY % 10;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return (int)model->multiprocessors;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return (int)model->threads;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return (int)model->architecture / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return (int)model->architecture % 10;
     case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return (int)driver_settings.is_unified;
     default: return -1;
     }

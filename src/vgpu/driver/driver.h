@@ -8,13 +8,19 @@
 #include "vgpu/alloc.h"
 #include "vgpu/driver/api.h"
 #include "vgpu/machine/memory.h"
+#include "vgpu/model.h"
 
 // Read from the environment by cuInit.
 struct driver_settings {
     uint64_t devices, seed, step_limit, is_unified;
+    struct model model;
 };
 extern struct driver_settings driver_settings;
 void driver_settings_read(void);
+
+static inline uint64_t device_memory_bytes(void) {
+    return (uint64_t)driver_settings.model.memory_gib << 30;
+}
 
 static inline bool device_is_valid(CUdevice device) {
     return (uint64_t)device < driver_settings.devices;

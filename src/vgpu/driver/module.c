@@ -5,7 +5,6 @@
 #include "base/message.h"
 #include "vgpu/driver/kernel.h"
 #include "vgpu/hardware.h"
-#include "vgpu/machine/launch.h"
 
 // The reason goes to the caller's log or, if it has none, to the user.
 static void explain_refusal(const char *reason, unsigned option_count, const CUjit_option *options,
@@ -38,7 +37,7 @@ static CUresult decode(const char *image, struct module **decoded, struct load_e
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
     }
     pthread_mutex_unlock(&driver_lock);
-    *decoded = module_load(image, &current_context()->memory, error);
+    *decoded = module_load(image, &current_context()->memory, &driver_settings.model, error);
     pthread_mutex_lock(&driver_lock);
     if (*decoded) return CUDA_SUCCESS;
     return error->kind == LOAD_TOO_NEW         ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION
@@ -156,7 +155,7 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
     ENTER(NEED_CONTEXT);
     if (!handle_is_current(function, HANDLE_FUNCTION)) return CUDA_ERROR_INVALID_HANDLE;
     if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
-        (unsigned)value > MAX_TEAM_SHARED - function->static_shared)
+        (unsigned)value > max_team_shared(&driver_settings.model) - function->static_shared)
         return CUDA_ERROR_INVALID_VALUE;
     function->max_dynamic_shared = value;
     return CUDA_SUCCESS;
@@ -169,8 +168,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction fun
     if (!blocks || block_size <= 0) return CUDA_ERROR_INVALID_VALUE;
     bool fits = (unsigned)block_size <= function->max_threads &&
                 shared_bytes <= function->max_dynamic_shared;
-    *blocks =
-        fits ? (int)teams_per_multiprocessor(block_size, function->static_shared + shared_bytes)
-             : 0;
+    *blocks = fits ? (int)teams_per_multiprocessor(&driver_settings.model, block_size,
+                                                   function->static_shared + shared_bytes)
+                   : 0;
     return CUDA_SUCCESS;
 }

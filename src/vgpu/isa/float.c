@@ -84,6 +84,14 @@ GENERAL(maximum_or_nan, isunordered(a, b) ? NAN : maximum_of(a, b, c))
 GENERAL(minimum_magnitude_or_nan, isunordered(a, b) ? NAN : minimum_magnitude_of(a, b, c))
 GENERAL(maximum_magnitude_or_nan, isunordered(a, b) ? NAN : maximum_magnitude_of(a, b, c))
 
+#define OF_THREE(name)                                                                             \
+    GENERAL(name##_3, name##_of(name##_of(a, b, 0), c, 0))                                         \
+    GENERAL(name##_3_or_nan, name##_or_nan_of(name##_or_nan_of(a, b, 0), c, 0))                    \
+    GENERAL(name##_3_magnitudes, name##_3_of(fabs(a), fabs(b), fabs(c)))                           \
+    GENERAL(name##_3_magnitudes_or_nan, name##_3_or_nan_of(fabs(a), fabs(b), fabs(c)))
+OF_THREE(minimum)
+OF_THREE(maximum)
+
 // The common forms, which the host has too.
 COMPUTE(add_f32, f32_bits(as_f32(a) + as_f32(b)))
 COMPUTE(add_f64, f64_bits(as_f64(a) + as_f64(b)))
@@ -109,18 +117,23 @@ COMPUTE(copy_sign, (a & sign_bits(in)) | (b & ~sign_bits(in)))
     {opcode, "rn? f32", "daa", name##_f32},                                                        \
     {opcode, "rn? f64", "daa", name##_f64},                                                        \
     {opcode, ROUNDINGS "? ftz? sat? f32", "daa", name},                                            \
+    {opcode, ROUNDINGS "? ftz? f32x2", "daa", name}, \
     {opcode, ROUNDINGS " f64", "daa", name},                                                       \
     {opcode, "rn? ftz? sat? " HALVES, "daa", name}
 
 #define FUSED(opcode)                                                                              \
     {opcode, "rn f32", "daaa", fused_f32},                                                         \
     {opcode, "rn f64", "daaa", fused_f64},                                                         \
-    {opcode, "rn ftz? sat|relu? f32|" HALVES, "daaa", fused_narrow},                               \
-    {opcode, ROUNDINGS " ftz? sat? f32|f64", "daaa", fused}
+    {opcode, "rn ftz? sat|relu? f32|f32x2|" HALVES, "daaa", fused_narrow},                               \
+    {opcode, ROUNDINGS " ftz? sat? f32|f32x2|f64", "daaa", fused}
 
 #define EXTREME(opcode, name)                                                                      \
     {opcode, "ftz? f32|f64|" HALVES, "daa", name},                                                 \
     {opcode, "ftz? NaN f32|" HALVES, "daa", name##_or_nan},                                        \
+    {opcode, "ftz? f32", "daaa", name##_3}, \
+    {opcode, "ftz? NaN f32", "daaa", name##_3_or_nan}, \
+    {opcode, "ftz? abs f32", "daaa", name##_3_magnitudes}, \
+    {opcode, "ftz? NaN abs f32", "daaa", name##_3_magnitudes_or_nan}, \
     {opcode, "ftz? xorsign abs f32|" HALVES, "daa", name##_magnitude},                             \
     {opcode, "ftz? NaN xorsign abs f32|" HALVES, "daa", name##_magnitude_or_nan}
 // clang-format on

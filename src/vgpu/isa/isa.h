@@ -22,6 +22,8 @@ handler run_branch_if;      // By constant[0] instructions, if operand 1 holds.
 handler run_indexed_branch; // Operand 0 picks among constant[2] targets from number constant[1].
 handler run_call; // constant[1] numbers the function's calls; operand 0 may be the callee.
 handler run_return;
+handler
+    run_wide_address; // Checks operand 1 as the address of 32 bytes, and copies it to operand 0.
 
 // If the name is that of a special register, makes `in` read it into its first operand.
 bool special_register_decode(const char *name, size_t length, struct instruction *in);

@@ -6,6 +6,10 @@ static const struct launch_request *request(const struct thread *thread) {
     return &thread->launch->request;
 }
 
+static const struct model *model(const struct thread *thread) {
+    return request(thread)->kernel->module->model;
+}
+
 // Time passes between turns, so reading it ends one. A thread that watches the clock is not stuck.
 static const struct instruction *read_time(struct thread *thread, const struct instruction *in) {
     thread->launch->progress++;
@@ -20,7 +24,9 @@ COMPUTE(read_team, coordinate(thread->team->number, request(thread)->grid, a))
 COMPUTE(read_grid, request(thread)->grid[a])
 COMPUTE(read_lane, lane_of(thread))
 COMPUTE(read_warp, thread->number / WARP_SIZE)
-COMPUTE(read_multiprocessor, thread->team->number % MULTIPROCESSORS)
+COMPUTE(read_multiprocessor, thread->team->number % model(thread)->multiprocessors)
+COMPUTE(read_multiprocessors, model(thread)->multiprocessors)
+COMPUTE(read_warps, model(thread)->threads / WARP_SIZE)
 COMPUTE(read_dynamic_shared, request(thread)->dynamic_shared_bytes)
 COMPUTE(read_total_shared,
         request(thread)->dynamic_shared_bytes + thread->launch->static_shared_bytes)
@@ -45,9 +51,9 @@ static const struct special_register {
     {"%cluster_nctarank", read_constant, 1, false},
     {"%laneid", read_lane, 0, false},
     {"%warpid", read_warp, 0, false},
-    {"%nwarpid", read_constant, THREADS_PER_MULTIPROCESSOR / WARP_SIZE, false},
+    {"%nwarpid", read_warps, 0, false},
     {"%smid", read_multiprocessor, 0, false},
-    {"%nsmid", read_constant, MULTIPROCESSORS, false},
+    {"%nsmid", read_multiprocessors, 0, false},
     {"%lanemask_lt", read_lane_mask, LESS, false},
     {"%lanemask_le", read_lane_mask, LESS | EQUAL, false},
     {"%lanemask_eq", read_lane_mask, EQUAL, false},

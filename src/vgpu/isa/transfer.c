@@ -86,6 +86,15 @@ SCALAR_ACCESSES(u32, uint32_t)
 SCALAR_ACCESSES(s32, int32_t)
 SCALAR_ACCESSES(u64, uint64_t)
 
+const struct instruction *run_wide_address(struct thread *thread, const struct instruction *in) {
+    uint64_t address = generic_address(thread, in, 1);
+    if (space_of(address) != SPACE_GLOBAL)
+        fault(thread, in, FAULT_ADDRESS, "an access of 32 bytes at %#lx, outside global memory",
+              address);
+    locate(thread, in, address, 32, READ);
+    return result(thread, in, address);
+}
+
 static const struct instruction *do_nothing(UNUSED struct thread *thread,
                                             const struct instruction *in) {
     return in + 1;
@@ -128,12 +137,12 @@ const struct form transfer_forms[] = {
     SCALAR_FORMS(u64, "b64|u64|s64|f64"),
     {"ld",
      "weak|volatile|relaxed|acquire? mmio? " SCOPES "? " READ_SPACES "? ca|cg|cs|lu|cv? nc? " HINTS
-     "v2|v4? " STORED_TYPES,
+     "v2|v4|v8? " STORED_TYPES,
      "Vm", load},
     {"ldu", "global? v2|v4? " STORED_TYPES, "Vm", load},
     {"st",
      "weak|volatile|relaxed|release? mmio? " SCOPES "? " SPACES "? wb|cg|cs|wt? " HINTS
-     "v2|v4? " STORED_TYPES,
+     "v2|v4|v8? " STORED_TYPES,
      "mv", store},
     {"cvta", READ_SPACES " u64", "da", to_generic},
     {"cvta", "to " READ_SPACES " u64", "da", from_generic},

@@ -10,12 +10,6 @@ enum { NANOSECONDS_PER_STEP = 4, SHARED_GAP = 256 };
 // The time at which the latest launch ended, which keeps the devices' clock from going back.
 static _Atomic uint64_t latest_time;
 
-unsigned teams_per_multiprocessor(unsigned threads, uint64_t shared_bytes) {
-    uint64_t by_threads = THREADS_PER_MULTIPROCESSOR / align_up(threads, WARP_SIZE);
-    uint64_t by_shared = SHARED_PER_MULTIPROCESSOR / (shared_bytes + 1024);
-    return min_u64(TEAMS_PER_MULTIPROCESSOR, min_u64(by_threads, by_shared));
-}
-
 uint64_t launch_time(const struct launch *launch) {
     return launch->start_time + launch->steps * NANOSECONDS_PER_STEP + launch->slept;
 }
@@ -78,10 +72,7 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
 }
 
 static struct team *add_team(struct launch *launch) {
-    uint64_t shared = launch->static_shared_bytes + launch->request.dynamic_shared_bytes;
-    if (launch->teams.count >=
-        MULTIPROCESSORS * teams_per_multiprocessor(launch->team_size, shared))
-        return NULL;
+    if (launch->teams.count == launch->most_teams) return NULL;
     struct team *team = NEW(struct team);
     team->threads = allocate_zeroed(launch->team_size, sizeof *team->threads, "device threads");
     team->shared = allocate_zeroed(launch->shared_bytes, 1, "shared memory");
@@ -138,6 +129,11 @@ struct launch_result launch_run(const struct launch_request *request) {
     uint64_t latest = load_relaxed(&latest_time);
     launch->start_time = max_u64(latest, now.tv_sec * UINT64_C(1000000000) + now.tv_nsec);
     lay_out_shared_memory(launch);
+    const struct model *model = request->kernel->module->model;
+    uint64_t shared = launch->static_shared_bytes + request->dynamic_shared_bytes;
+    launch->most_teams =
+        min_u64(launch->team_count, (uint64_t)model->multiprocessors *
+                                        teams_per_multiprocessor(model, launch->team_size, shared));
 
     schedule(launch);
 

@@ -30,6 +30,3 @@ struct launch_result {
 };
 
 struct launch_result launch_run(const struct launch_request *request);
-
-// How many teams of the size a multiprocessor holds at once.
-unsigned teams_per_multiprocessor(unsigned threads, uint64_t shared_bytes);

@@ -100,6 +100,7 @@ struct launch {
     struct launch_request request;
     uint64_t team_count, teams_started, teams_finished;
     uint32_t team_size;
+    uint32_t most_teams;         // That the multiprocessors hold at once.
     VECTOR(struct team *) teams; // Resident; one without live warps is finished.
     thread_list ready, polling, paused;
     uint64_t pause_end; // The step at which the paused threads go on.

@@ -2,7 +2,7 @@
 #include "vgpu/isa/isa.h"
 #include "vgpu/ptx/parser.h"
 
-enum { MAX_ELEMENTS = 4, MAX_ACCESS_BITS = 128 };
+enum { MAX_ELEMENTS = 8, MAX_ACCESS_BITS = 128 };
 
 // An operand as it is written: alone, "a|b", "[a]" or "{a, b}".
 struct written {
@@ -110,6 +110,32 @@ static void add_written(struct parser *parser, struct instruction *in, const cha
     }
 }
 
+static void emit_form(struct parser *parser, const struct form *form, struct instruction in,
+                      struct written *written) {
+    for (const char *letter = form->operands; *letter; letter++)
+        if (*letter != '|') add_written(parser, &in, letter, written++);
+    emit(parser, in);
+}
+
+// A load or store of 256 bits becomes two of half the width. The address is set aside first, since
+// the first half may overwrite its register.
+static void emit_in_halves(struct parser *parser, const struct form *form, struct instruction in,
+                           struct written operands[2]) {
+    bool is_store = form->operands[0] == 'm';
+    struct operand *address = &operands[!is_store].parts[0];
+    struct written *values = &operands[is_store];
+    struct instruction check = {
+        .run = run_wide_address, .space = in.space, .slot = {SLOT_SPECIAL}, .operand_count = 1};
+    add_address(parser, &check, address);
+    emit(parser, check);
+    *address = (struct operand){.kind = OPERAND_REGISTER, .type = TYPE_B64, .slot = SLOT_SPECIAL};
+    values->count = in.vector /= 2;
+    emit_form(parser, form, in, operands);
+    address->constant = MAX_ACCESS_BITS / 8;
+    memcpy(values->parts, values->parts + in.vector, in.vector * sizeof *values->parts);
+    emit_form(parser, form, in, operands);
+}
+
 void expect_instruction(struct parser *parser, struct token mnemonic) {
     struct written operands[MAX_OPERANDS];
     char shape[MAX_OPERANDS + 1] = "";
@@ -121,8 +147,9 @@ void expect_instruction(struct parser *parser, struct token mnemonic) {
     }
     struct instruction in;
     const struct form *form = match_form(parser, mnemonic, shape, &in);
-    struct written *written = operands;
-    for (const char *letter = form->operands; *letter; letter++)
-        if (*letter != '|') add_written(parser, &in, letter, written++);
-    emit(parser, in);
+    if (in.vector * types[in.type[0]].bits == 2 * MAX_ACCESS_BITS &&
+        operands[shape[0] == 'm'].count == in.vector)
+        emit_in_halves(parser, form, in, operands);
+    else
+        emit_form(parser, form, in, operands);
 }

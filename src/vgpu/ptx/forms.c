@@ -57,6 +57,7 @@ static const struct meaning meanings[] = {
     {"nan", .comparison = UNORDERED},
     {"v2", .vector = 2},
     {"v4", .vector = 4},
+    {"v8", .vector = 8},
     {"ftz", .flags = FLAG_FTZ},
     {"sat", .flags = FLAG_SAT},
     {"relu", .flags = FLAG_RELU},
@@ -187,6 +188,7 @@ const struct form *match_form(struct parser *parser, struct token mnemonic, cons
     if (!tokens_equal(known->text, mnemonic) || !shape_fits(known->form->operands, shape)) {
         known->form = search_forms(mnemonic, shape, &known->instruction);
         if (!known->form) refuse(parser, "'%.*s' does not take these operands", QUOTE(mnemonic));
+        require_available(parser, mnemonic, shape);
         known->text = mnemonic;
     }
     *in = known->instruction;

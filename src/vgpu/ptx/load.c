@@ -7,27 +7,7 @@
 #include "vgpu/machine/memory.h"
 #include "vgpu/ptx/parser.h"
 
-enum { NEWEST_PTX_MAJOR = 9, MIN_STACK_ALIGNMENT = 16 };
-
-static void expect_header(struct parser *parser) {
-    expect(parser, ".version");
-    if (parser->token.kind != TOKEN_NUMBER) refuse_token(parser, "a version");
-    struct token version = take_token(parser);
-    if (strtoul(version.text, NULL, 10) > NEWEST_PTX_MAJOR) {
-        parser->error->kind = LOAD_TOO_NEW;
-        refuse(parser, "version %.*s is newer than %d.x", QUOTE(version), NEWEST_PTX_MAJOR);
-    }
-    expect(parser, ".target");
-    do {
-        struct token target = expect_name(parser);
-        if (!strncmp(target.text, "sm_", 3) &&
-            strtoul(target.text + 3, NULL, 10) > COMPUTE_CAPABILITY)
-            refuse(parser, "the target %.*s is newer than the device, which is sm_%d",
-                   QUOTE(target), COMPUTE_CAPABILITY);
-    } while (accept(parser, ","));
-    expect(parser, ".address_size");
-    expect(parser, "64");
-}
+enum { MIN_STACK_ALIGNMENT = 16 };
 
 static void accept_parameters(struct parser *parser, place_list *places) {
     if (!accept(parser, "(")) return;
@@ -103,8 +83,9 @@ static struct token expect_signature(struct parser *parser, struct function *fun
     if (!is_kernel) accept_parameters(parser, &function->results);
     struct token name = expect_name(parser);
     accept_parameters(parser, &function->parameters);
-    if (is_kernel && function->parameter_bytes > MAX_KERNEL_PARAMETER_BYTES)
-        refuse(parser, "a kernel has more than %d bytes of parameters", MAX_KERNEL_PARAMETER_BYTES);
+    unsigned limit = parser->version >= 81 && parser->target >= 70 ? 32764 : 4352;
+    if (is_kernel && function->parameter_bytes > limit)
+        refuse(parser, "a kernel has more than %u bytes of parameters", limit);
     accept_tuning_directives(parser, function);
     return name;
 }
@@ -209,9 +190,10 @@ static bool parse(struct parser *parser) {
 }
 
 struct module *module_load(const char *text, struct device_memory *memory,
-                           struct load_error *error) {
+                           const struct model *model, struct load_error *error) {
     struct module *module = NEW(struct module);
     module->memory = memory;
+    module->model = model;
     module->code_address = memory_reserve((uint64_t)MAX_FUNCTIONS * FUNCTION_ADDRESS_STEP);
     *error = (struct load_error){.kind = LOAD_MALFORMED};
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vgpu/alloc.h"
+#include "vgpu/model.h"
 #include "vgpu/ptx/instruction.h"
 
 struct allocation;
@@ -71,6 +72,7 @@ enum { DYNAMIC_SHARED_OFFSET = 1 << 23, FUNCTION_ADDRESS_STEP = 16, MAX_FUNCTION
 
 struct module {
     struct device_memory *memory;
+    const struct model *model;
     uint64_t code_address; // Function i has the address code_address + i * FUNCTION_ADDRESS_STEP.
     uint32_t shared_extent;
     VECTOR(struct function *) functions;
@@ -86,7 +88,7 @@ struct load_error {
 
 // Returns NULL, with the reason in `error`, unless all of `text` is PTX that can be executed.
 struct module *module_load(const char *text, struct device_memory *memory,
-                           struct load_error *error);
+                           const struct model *model, struct load_error *error);
 void module_free(struct module *module);
 
 const struct function *module_kernel(const struct module *module, const char *name);

@@ -68,6 +68,7 @@ struct parser {
     struct function *function; // Being defined, or NULL.
     struct function heading;   // Holds a signature until it is known whose it is.
     struct position position;
+    unsigned version, target; // As the header gives them: 80 for PTX 8.0, and for sm_80.
     unsigned sites;
     VECTOR(struct symbol) symbols;
     VECTOR(struct scope) scopes;
@@ -153,6 +154,14 @@ void require_known_mnemonic(struct parser *parser, struct token mnemonic);
 // as written: 'm' in brackets, 'v' in braces, or else 's'.
 const struct form *match_form(struct parser *parser, struct token mnemonic, const char *shape,
                               struct instruction *in);
+
+// target.c
+
+// Takes .version, .target and .address_size, and refuses what the device cannot run.
+void expect_header(struct parser *parser);
+
+// Refuses an instruction that is newer than the header's version or target.
+void require_available(struct parser *parser, struct token mnemonic, const char *shape);
 
 // decode.c
 

@@ -31,6 +31,7 @@ enum type_kind { KIND_PREDICATE, KIND_BITS, KIND_UNSIGNED, KIND_SIGNED, KIND_FLO
     X(BF16X2, "bf16x2", FLOAT, 32, 2, 8, 7)                                                        \
     X(TF32, "tf32", FLOAT, 32, 1, 8, 10)                                                           \
     X(F32, "f32", FLOAT, 32, 1, 8, 23)                                                             \
+    X(F32X2, "f32x2", FLOAT, 64, 2, 8, 23)                                                         \
     X(F64, "f64", FLOAT, 64, 1, 11, 52)
 
 #define TYPE_ENUMERATOR(id, ...) TYPE_##id,

@@ -64,7 +64,7 @@ static void expect_name_and_dimensions(struct parser *parser, struct declaration
         if (count == MAX_DIMENSIONS) refuse(parser, "an array has too many dimensions");
         bool is_empty = !count && token_is(parser->token, "]");
         declaration->is_unsized |= is_empty;
-        strides[count] = is_empty ? 1 : expect_count(parser, DEVICE_MEMORY_BYTES);
+        strides[count] = is_empty ? 1 : expect_count(parser, GLOBAL_START);
         expect(parser, "]");
     }
     if (declaration->vector > 1) strides[count++] = declaration->vector;
@@ -149,7 +149,8 @@ static void declare_shared(struct parser *parser, const struct declaration *decl
         uint64_t size = declaration->strides[0];
         symbol.value = align_up(module->shared_extent + SHARED_GAP, declaration->alignment);
         if (declaration->is_unsized) refuse(parser, "'%.*s' has no size", QUOTE(symbol.name));
-        if (size > MAX_TEAM_SHARED || symbol.value + size + SHARED_GAP > DYNAMIC_SHARED_OFFSET)
+        if (size > max_team_shared(module->model) ||
+            symbol.value + size + SHARED_GAP > DYNAMIC_SHARED_OFFSET)
             refuse(parser, "'%.*s' does not fit in shared memory", QUOTE(symbol.name));
         module->shared_extent = symbol.value + size;
         char *name = copy_text(symbol.name.text, symbol.name.length);
