@@ -29,7 +29,7 @@ endif()
 # What runs once, or only passes a call on, is built for size. None of it calls the program back, so
 # nothing unwinds through it; a debugger finds its frames in the debugging information.
 file(GLOB small_sources CONFIGURE_DEPENDS
-     src/config/*.c src/topo/*.c src/os/mask.c src/os/*/affinity.c src/os/*/cpus.c
+     src/base/call.c src/config/*.c src/topo/*.c src/os/mask.c src/os/*/affinity.c src/os/*/cpus.c
      src/os/*/library.c src/os/*/memory.c src/os/*/process.c
      src/sync/shape.c src/core/affinity_*.c src/core/device/*.c src/core/memory/allocator.c
      src/core/memory/setting.c src/abi/*/error.c src/abi/fortran/*.c src/abi/gomp/openacc.c

@@ -85,7 +85,18 @@ static void update(void) {
         print_environment(settings.display_env == DISPLAY_VERBOSE);
 }
 
+static uint64_t loaded_digest; // Of the environment that `given` came from.
+
+static uint64_t digest_of_environment(void) {
+    uint64_t digest = 0;
+    for (char **entry = environ; entry && *entry; entry++)
+        for (const char *at = *entry; has_setting_prefix(*entry) && *at; at++)
+            digest = (digest ^ (uint8_t)*at) * 0x100000001b3;
+    return digest;
+}
+
 static void load(void) {
+    loaded_digest = digest_of_environment();
     assignments_add_all(&given, environ);
     update();
 }
@@ -93,6 +104,13 @@ static void load(void) {
 void settings_load(void) {
     static struct os_once once;
     os_once(&once, load);
+}
+
+void settings_reload(void) {
+    settings_load();
+    if (digest_of_environment() == loaded_digest) return;
+    given = NULL;
+    load();
 }
 
 void settings_apply(const char *assignments) {

@@ -5,10 +5,11 @@
 #include "base/compiler.h"
 
 enum {
-    MAX_THREADS = 32767,      // In one team.
-    MAX_ACTIVE_LEVELS = 255,  // Of nested regions that have more than one thread.
-    MAX_LIST_LEVELS = 16,     // Values in a list such as OMP_NUM_THREADS=4,2.
-    MAX_VALUE_LENGTH = 65536, // Bytes in the value of one setting.
+    MAX_THREADS = 32767,           // In one team.
+    MAX_ACTIVE_LEVELS = INT32_MAX, // Of nested regions that have more than one thread.
+    GNU_ACTIVE_LEVELS = 255,       // The same, for code built by GCC.
+    MAX_LIST_LEVELS = 16,          // Values in a list such as OMP_NUM_THREADS=4,2.
+    MAX_VALUE_LENGTH = 65536,      // Bytes in the value of one setting.
 };
 
 // The numbers are those of omp_sched_t.
@@ -68,7 +69,7 @@ struct settings {
     bool default_device_given;
     enum offload_policy target_offload;
     bool display_affinity;
-    const char *affinity_format;          // Never NULL.
+    const char *affinity_format;          // NULL when unset.
     bool offload_trace;                   // HEDDLE_OFFLOAD_TRACE
     size_t gpu_stack_size, gpu_heap_size; // 0 when unset.
     size_t offload_pool;                  // HEDDLE_OFFLOAD_POOL; SIZE_MAX when unset.
@@ -96,6 +97,10 @@ extern struct settings settings;
 // Reads the environment, on the first call only, and prints what OMP_DISPLAY_ENV, KMP_SETTINGS and
 // KMP_VERSION ask for. Any thread may call it.
 void settings_load(void);
+
+// Reads the environment anew if the program has changed a setting in it, in which case no other
+// thread may be using the runtime. Places stay as they are.
+void settings_reload(void);
 
 // Takes "NAME=value", or several joined by '|', as if the environment had held them. No other
 // thread may be using the runtime. Control variables already copied from `settings` do not change.

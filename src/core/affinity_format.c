@@ -13,9 +13,9 @@ static const struct field {
     bool is_text;
     uint8_t offset;
 } fields[] = {
-    NUMBER('t', team_num),      NUMBER('T', num_teams),        NUMBER('L', nesting_level),
-    NUMBER('n', thread_num),    NUMBER('N', num_threads),      NUMBER('a', ancestor_tnum),
-    NUMBER('P', process_id),    NUMBER('i', native_thread_id), TEXT('H', host),
+    NUMBER('t', team_num),      NUMBER('T', num_teams),      NUMBER('L', nesting_level),
+    NUMBER('n', thread_num),    NUMBER('N', num_threads),    NUMBER('a', ancestor_tnum),
+    NUMBER('P', process_id),    TEXT('i', native_thread_id), TEXT('H', host),
     TEXT('A', thread_affinity),
 };
 
@@ -39,7 +39,9 @@ static void put(struct output *output, char character, size_t count) {
 
 static void put_padded(struct output *output, const char *text, struct layout layout) {
     size_t padding = layout.width - min_u64(layout.width, strlen(text));
-    if (layout.zeros && *text == '-') put(output, *text++, 1);
+    // Zeros go after a sign, or after "0x".
+    size_t prefix = !layout.zeros ? 0 : *text == '-' ? 1 : strncmp(text, "0x", 2) == 0 ? 2 : 0;
+    while (prefix-- > 0) put(output, *text++, 1);
     if (layout.right) put(output, layout.zeros ? '0' : ' ', padding);
     for (; *text; text++) put(output, *text, 1);
     if (!layout.right) put(output, ' ', padding);
@@ -93,10 +95,8 @@ static void put_field(struct output *output, struct text_view *format,
     }
     const void *value = (const char *)facts + field->offset;
     char number[16];
-    if (field->is_text)
-        layout.zeros = false;
-    else
-        snprintf(number, sizeof number, "%d", *(const int *)value);
+    if (field->is_text && field->letter != 'i') layout.zeros = false;
+    if (!field->is_text) snprintf(number, sizeof number, "%d", *(const int *)value);
     put_padded(output, field->is_text ? *(const char *const *)value : number, layout);
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/compiler.h"
 
-enum { MAX_FIELD_WIDTH = 4096 };
+enum { MAX_FIELD_WIDTH = 99999999 };
 
 // Text that need not end in a NUL, since Fortran's does not.
 struct text_view {
@@ -14,8 +14,8 @@ struct text_view {
 // What the fields stand for.
 struct affinity_facts {
     int team_num, num_teams, nesting_level, thread_num, num_threads, ancestor_tnum;
-    int process_id, native_thread_id;
-    const char *host, *thread_affinity;
+    int process_id;
+    const char *native_thread_id, *host, *thread_affinity;
 };
 
 // Writes as much of the expansion as fits in `size` bytes, with no NUL, and returns its full

@@ -15,15 +15,15 @@ struct icvs {
     const unsigned *nested_threads; // The rest of nthreads-var, for deeper levels.
     uintptr_t default_allocator;    // 0 when no routine has set it.
     uint16_t nested_thread_levels;
-    uint16_t inherited_bind; // An enum bind_policy; BIND_FALSE when the settings decide.
-    unsigned num_threads;    // 0 for the contention group's default.
+    uint8_t inherited_bind; // An enum bind_policy; BIND_FALSE when the settings decide.
+    uint8_t schedule : 6;   // An enum schedule_kind.
+    bool schedule_monotonic : 1;
+    bool dynamic : 1;
+    unsigned num_threads; // 0 for the contention group's default.
     unsigned thread_limit;
     int default_device; // Read it with device_default.
     int schedule_chunk; // 0 when not given.
-    uint8_t schedule;   // An enum schedule_kind.
-    bool schedule_monotonic;
-    bool dynamic;
-    uint8_t max_active_levels;
+    unsigned max_active_levels;
 };
 _Static_assert(sizeof(struct icvs) == 40, "struct icvs has padding");
 

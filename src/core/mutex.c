@@ -1,6 +1,5 @@
 #include "core/mutex.h"
 
-LINE_ALIGNED struct lock unnamed_critical;
 LINE_ALIGNED struct lock atomic_fallback;
 LINE_ALIGNED _Atomic uint32_t mutex_free_word = LOCK_SLEEPERS;
 
@@ -8,10 +7,7 @@ void mutex_start(void) {
     if (!hooks_on) store_relaxed(&mutex_free_word, 0);
 }
 
-void mutex_forget_holders(void) {
-    store_relaxed(&unnamed_critical.word, 0);
-    store_relaxed(&atomic_fallback.word, 0);
-}
+void mutex_forget_holders(void) { store_relaxed(&atomic_fallback.word, 0); }
 
 static uint32_t plain_holder(void) {
     thread_current();
@@ -55,10 +51,13 @@ void mutex_destroy(struct lock *lock, enum mutex_kind kind, const void *caller) 
     EMIT(EVENT_MUTEX_DESTROY, caller, lock, kind);
 }
 
-static uint32_t nest_holder(enum lock_owner owner) {
+// A lock that the caller holds keeps its name, which may be from code with the other kind of owner.
+static uint32_t nest_holder(const struct nest_lock *nest, enum lock_owner owner) {
     static _Atomic uint32_t named_tasks;
     struct thread *self = thread_current();
-    if (owner == OWNER_THREAD) return HOLDER_IS_THREAD | (uint32_t)self->id * 2;
+    uint32_t thread = HOLDER_IS_THREAD | (uint32_t)self->id * 2, holder = lock_holder(&nest->lock);
+    if (holder && (holder == thread || holder == self->task->lock_id)) return holder;
+    if (owner == OWNER_THREAD) return thread;
     while (unlikely(!self->task->lock_id))
         self->task->lock_id = add_relaxed(&named_tasks, 2) % HOLDER_IS_THREAD;
     return self->task->lock_id;
@@ -72,7 +71,7 @@ static int nest_deeper(struct nest_lock *nest, enum mutex_kind kind, const void 
 }
 
 void nest_lock_acquire(struct nest_lock *nest, enum lock_owner owner, const void *caller) {
-    uint32_t holder = nest_holder(owner);
+    uint32_t holder = nest_holder(nest, owner);
     EMIT(EVENT_MUTEX_REQUEST, caller, nest, MUTEX_NEST_LOCK);
     if (lock_holder(&nest->lock) != holder && !lock_try_as(&nest->lock, holder))
         lock_contend(&nest->lock, holder);
@@ -80,7 +79,7 @@ void nest_lock_acquire(struct nest_lock *nest, enum lock_owner owner, const void
 }
 
 int nest_lock_test(struct nest_lock *nest, enum lock_owner owner, const void *caller) {
-    uint32_t holder = nest_holder(owner);
+    uint32_t holder = nest_holder(nest, owner);
     EMIT(EVENT_MUTEX_REQUEST, caller, nest, MUTEX_TEST_NEST_LOCK);
     if (lock_holder(&nest->lock) != holder && !lock_try_as(&nest->lock, holder)) return 0;
     return nest_deeper(nest, MUTEX_TEST_NEST_LOCK, caller);

@@ -15,7 +15,7 @@ enum { HOLDER_WATCHED = 2 * LOCK_ANONYMOUS };
 // Set in the name of a thread that holds a nested lock, and clear in that of a task.
 #define HOLDER_IS_THREAD ((uint32_t)1 << 31)
 
-extern struct lock unnamed_critical, atomic_fallback;
+extern struct lock atomic_fallback;
 
 // What the fast path takes a free lock's word to be. Until the runtime has started, and while a
 // tool listens, it is a value that no lock has; so the fast path needs no test for either.
@@ -45,23 +45,13 @@ static ALWAYS_INLINE void mutex_release(struct lock *lock, enum mutex_kind kind,
 // One kind of lock serves every hint, so only tools hear of it. Call it before the operation.
 void mutex_hint(uintptr_t hint);
 
-// For a critical section.
-static ALWAYS_INLINE void mutex_acquire_hinted(struct lock *lock, uintptr_t hint,
-                                               const void *caller) {
-    thread_current()->locks_held++;
-    uint32_t free = load_relaxed(&mutex_free_word);
-    if (likely(cas_acquire(&lock->word, &free, LOCK_ANONYMOUS))) return;
-    mutex_hint(hint);
-    mutex_acquire_slowly(lock, MUTEX_CRITICAL, caller);
-}
-
 bool mutex_test(struct lock *lock, const void *caller);
 
 // `kind` is MUTEX_LOCK or MUTEX_NEST_LOCK; for the second, `lock` is that of a nest_lock.
 void mutex_init(struct lock *lock, enum mutex_kind kind, const void *caller);
 void mutex_destroy(struct lock *lock, enum mutex_kind kind, const void *caller);
 
-// Who holds a nested lock: the current task, or the thread as OpenMP 2.5 had it.
+// Who holds a nested lock: the current task, or the thread as in OpenMP 2.5 and in libomp.
 enum lock_owner { OWNER_TASK, OWNER_THREAD };
 
 void nest_lock_acquire(struct nest_lock *nest, enum lock_owner owner, const void *caller);
@@ -71,5 +61,5 @@ void nest_lock_release(struct nest_lock *nest, const void *caller);
 // Once tools have started.
 void mutex_start(void);
 
-// In the child of a fork, frees the runtime's own two locks: their holders are gone.
+// In the child of a fork, frees the runtime's own lock: its holder is gone.
 void mutex_forget_holders(void);

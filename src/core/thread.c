@@ -5,9 +5,9 @@
 
 #include "base/alloc.h"
 #include "base/message.h"
+#include "core/critical.h"
 #include "core/league.h"
 #include "core/memory/allocator.h"
-#include "core/mutex.h"
 #include "core/task/spawn.h"
 
 static struct contention_group no_group = {.num_teams = 1};
@@ -70,6 +70,7 @@ static void on_fork_in_child(void) {
     struct thread *self = thread_peek();
     store_relaxed(&live_threads, self != &no_thread);
     mutex_forget_holders();
+    critical_forget_holders();
     if (self != &no_thread) {
         while (self->spare_teams) {
             struct team *team = self->spare_teams;

@@ -39,3 +39,7 @@ bool os_module_at(const void *address, struct os_module *module);
 
 // The full path of the file that is loaded at the address, or NULL. Release it with free().
 char *os_module_path(const void *address);
+
+// The rest of the name of the variable at the address, if that begins with `prefix` and the file
+// still has it; otherwise NULL. Release it with free(). It does not take the loader's lock.
+char *os_variable_name(const void *address, const char *prefix);

@@ -3,6 +3,7 @@
 
 #include "check.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,8 +19,8 @@ TEAM_TEST(fields_describe_the_calling_thread) {
 #pragma omp parallel
     {
         char expected[128];
-        snprintf(expected, sizeof expected, "%d/%d 1 0 0/1 %d %d", omp_get_thread_num(),
-                 check_threads, getpid(), gettid());
+        snprintf(expected, sizeof expected, "%d/%d 1 0 0/1 %d %#lx", omp_get_thread_num(),
+                 check_threads, getpid(), pthread_self());
         CHECK_TEXT(captured("%n/%N %L %a %t/%T %P %i"), expected);
         CHECK_TEXT(captured("%{thread_num}/%{num_threads} %{nesting_level} %{ancestor_tnum} "
                             "%{team_num}/%{num_teams} %{process_id} %{native_thread_id}"),

@@ -11,7 +11,11 @@ TEST(the_host_is_the_only_device) {
     CHECK_EQ(omp_get_num_devices(), 0);
     CHECK_EQ(omp_get_initial_device(), 0);
     CHECK_EQ(omp_get_device_num(), 0);
+#ifdef __clang__
+    CHECK_EQ(omp_get_device_from_uid(omp_get_uid_from_device(0)), omp_get_initial_device());
+#else
     CHECK_EQ(omp_get_device_from_uid(omp_get_uid_from_device(0)), omp_initial_device);
+#endif
     CHECK_EQ(omp_get_device_from_uid("no such device"), omp_invalid_device);
     CHECK(!omp_get_uid_from_device(1));
 }

@@ -5,10 +5,14 @@
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const struct affinity_facts facts = {
-        .ancestor_tnum = -1, .process_id = INT32_MIN, .host = "host", .thread_affinity = ""};
+    const struct affinity_facts facts = {.ancestor_tnum = -1,
+                                         .process_id = INT32_MIN,
+                                         .native_thread_id = "0x1f",
+                                         .host = "host",
+                                         .thread_affinity = ""};
     struct text_view format = {(const char *)data, size};
     size_t length = affinity_expand(NULL, 0, format, &facts);
+    if (length > 1 << 16) return 0; // Wide fields would only take time.
     char *whole = malloc(length), *half = malloc(length / 2);
     if (affinity_expand(whole, length, format, &facts) != length ||
         affinity_expand(half, length / 2, format, &facts) != length ||

@@ -135,6 +135,8 @@ class Misuse(Programs):
         for compiler in COMPILERS:
             program = self.build(compiler)
             for case, report in (REPORTS | (GCC_REPORTS if compiler == "gcc" else {})).items():
+                if compiler != "gcc" and case == "nested_lock_unset_by_another_task":
+                    continue  # There a nested lock belongs to the thread, as in libomp.
                 with self.subTest(compiler=compiler, case=case):
                     self.assert_report(self.check(program, case, "wrong"), *report)
 

@@ -9,7 +9,7 @@ static void require_sound(const struct settings *values) {
     bool sound = values->num_threads_levels <= MAX_LIST_LEVELS && values->bind_levels >= 1 &&
                  values->bind_levels <= MAX_LIST_LEVELS && values->spin_ns >= SPIN_ADAPTIVE &&
                  values->max_active_levels <= MAX_ACTIVE_LEVELS && values->schedule_chunk >= 0 &&
-                 values->max_task_priority >= 0 && values->affinity_format;
+                 values->max_task_priority >= 0;
     for (unsigned level = 0; sound && level < values->num_threads_levels; level++)
         sound = values->num_threads[level] >= 1 && values->num_threads[level] <= MAX_THREADS;
     if (!sound) abort();

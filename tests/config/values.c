@@ -10,7 +10,7 @@ TEST(nothing_set_gives_the_defaults) {
     const struct settings *values = GIVEN("PATH=/bin", "OMPI_COMM_WORLD_RANK=1", "OMP_");
     CHECK_EQ(values->num_threads_levels, 0);
     CHECK_EQ(values->bind[0], BIND_FALSE);
-    CHECK(!values->bind_refused && values->tool && values->affinity_format);
+    CHECK(!values->bind_refused && values->tool && !values->affinity_format);
     CHECK_EQ(values->max_active_levels, 1);
     CHECK_EQ(values->spin_ns, SPIN_ADAPTIVE);
     CHECK_EQ(values->target_offload, OFFLOAD_DEFAULT);

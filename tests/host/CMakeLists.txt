@@ -18,8 +18,8 @@ heddle_openmp_test(host.fortran PROGRAM host-fortran FAMILIES ${with_fortran})
 
 if(gcc IN_LIST HEDDLE_TEST_FAMILIES AND clang IN_LIST HEDDLE_TEST_FAMILIES)
   heddle_openmp_program(mixed-part SOURCES mixed/part.c FAMILIES clang SHARED)
-  heddle_openmp_program(mixed SOURCES mixed/mixed.c mixed/part.c mixed/part.f90 FAMILIES gcc
-                        LIBRARIES ${CMAKE_CURRENT_BINARY_DIR}/libmixed-part-clang.so
+  heddle_openmp_program(mixed SOURCES mixed/mixed.c mixed/critical.c mixed/part.c mixed/part.f90
+                        FAMILIES gcc LIBRARIES ${CMAKE_CURRENT_BINARY_DIR}/libmixed-part-clang.so
                         DEPENDS mixed-part-clang)
   heddle_openmp_test(host.mixed PROGRAM mixed FAMILIES gcc)
 endif()

@@ -20,6 +20,7 @@ DECLARE_ROUTINE(omp_get_interop_type_desc);
 DECLARE_ROUTINE(omp_get_interop_rc_desc);
 DECLARE_ROUTINE(kmp_set_defaults);
 __typeof__(omp_get_schedule) llvm_omp_get_schedule;
+__typeof__(omp_get_device_from_uid) llvm_omp_get_device_from_uid;
 
 #define FORM(versioned_name, function, result, ...)                                                \
     static result function(__VA_ARGS__);                                                           \
@@ -63,23 +64,23 @@ GNU_ENTRY("OMP_5.0", void, omp_set_affinity_format_, const char *format, size_t 
     affinity_set_format((struct text_view){format, length});
 }
 
-GNU_ENTRY("OMP_5.0", size_t, omp_get_affinity_format_, char *buffer, size_t size) {
-    return fill_with_spaces(buffer, size, affinity_get_format(buffer, size));
-}
+#define REPORTS(dialect, version)                                                                  \
+    FORM("omp_get_affinity_format_" version, get_format_##dialect, size_t, char *buffer,           \
+         size_t size) {                                                                            \
+        return fill_with_spaces(buffer, size, affinity_get_format(dialect, buffer, size));         \
+    }                                                                                              \
+    FORM("omp_capture_affinity_" version, capture_##dialect, size_t, char *buffer,                 \
+         const char *format, size_t size, size_t length) {                                         \
+        struct text_view view = {format, length};                                                  \
+        return fill_with_spaces(buffer, size, affinity_capture(dialect, buffer, size, view));      \
+    }                                                                                              \
+    FORM("omp_display_affinity_" version, display_##dialect, void, const char *format,             \
+         size_t length) {                                                                          \
+        affinity_display(dialect, (struct text_view){format, length});                             \
+    }
 
-GNU_ENTRY("OMP_5.0", size_t, omp_capture_affinity_, char *buffer, const char *format, size_t size,
-          size_t length) {
-    return fill_with_spaces(buffer, size,
-                            affinity_capture(buffer, size, (struct text_view){format, length}));
-}
-
-FORM("omp_display_affinity_@@OMP_5.0", gnu_display, void, const char *format, size_t length) {
-    affinity_display(stderr, (struct text_view){format, length});
-}
-
-FORM("omp_display_affinity_@VERSION", llvm_display, void, const char *format, size_t length) {
-    affinity_display(stdout, (struct text_view){format, length});
-}
+REPORTS(AFFINITY_GNU, "@@OMP_5.0")
+REPORTS(AFFINITY_LLVM, "@VERSION")
 
 // Without the spaces that fill it; to be released with free().
 static char *c_string(const char *text, size_t length) {
@@ -95,11 +96,19 @@ LLVM_ENTRY(void, kmp_set_defaults_, const char *text, size_t length) {
     free(assignments);
 }
 
-GNU_ENTRY("GOMP_6.0", int, omp_get_device_from_uid_, const char *text, size_t length) {
+static int device_from_uid(int (*routine)(const char *), const char *text, size_t length) {
     char *uid = c_string(text, length);
-    int device = routine_omp_get_device_from_uid(uid);
+    int device = routine(uid);
     free(uid);
     return device;
+}
+
+FORM("omp_get_device_from_uid_@@GOMP_6.0", gnu_from_uid, int, const char *text, size_t length) {
+    return device_from_uid(routine_omp_get_device_from_uid, text, length);
+}
+
+FORM("omp_get_device_from_uid_@VERSION", llvm_from_uid, int, const char *text, size_t length) {
+    return device_from_uid(llvm_omp_get_device_from_uid, text, length);
 }
 
 // Strings that are results. gfortran takes a pointer of deferred length through two leading

@@ -4,6 +4,7 @@
 // routine whose arguments are values. NAME_8_ is gfortran's form for default integers of 8 bytes.
 #include "abi/fortran/integers.h"
 #include "abi/omp/routine.h"
+#include "core/memory/allocator.h"
 
 // The conventions of an argument: its type, and its value for the C routine.
 #define INT_TYPE const int32_t *
@@ -23,6 +24,23 @@
 #define EVENT_TYPE omp_event_handle_t
 #define EVENT_VALUE(argument) argument
 
+#define EITHER_INT_TYPE const int32_t * // By address or by value.
+#define EITHER_INT_VALUE(argument) either_int(argument)
+#define EITHER_HANDLE_TYPE const uintptr_t *
+#define EITHER_HANDLE_VALUE(argument) either_handle(argument)
+
+// libomp reads a few routines' arguments by value, so its callers may pass them either way. No
+// variable lies at an address that is a small number, and an allocator's handle points to itself.
+static int32_t either_int(const int32_t *argument) {
+    uintptr_t bits = (uintptr_t)argument;
+    return (int16_t)bits == (int64_t)bits || (uint32_t)(int16_t)bits == bits ? (int16_t)bits
+                                                                             : *argument;
+}
+
+static uintptr_t either_handle(const uintptr_t *argument) {
+    return (uintptr_t)argument <= MAX_PREDEFINED_HANDLE ? (uintptr_t)argument : *argument;
+}
+
 #define PARAMETERS_0() void
 #define PARAMETERS_1(A) A##_TYPE a
 #define PARAMETERS_2(A, B) A##_TYPE a, B##_TYPE b
@@ -35,11 +53,12 @@
 #define BY_COUNT(list, ...)                                                                        \
     FOURTH(__VA_ARGS__ __VA_OPT__(, ) list##_3, list##_2, list##_1, list##_0, )(__VA_ARGS__)
 
-#define WRAPPER(result, name, suffix, ...)                                                         \
+#define CALLING(form, result, name, suffix, ...)                                                   \
     static result fortran_##name##suffix(BY_COUNT(PARAMETERS, __VA_ARGS__)) {                      \
-        extern DECLARE_ROUTINE(name);                                                              \
-        return routine_##name(BY_COUNT(ARGUMENTS, __VA_ARGS__));                                   \
+        extern __typeof__(name) form##_##name;                                                     \
+        return form##_##name(BY_COUNT(ARGUMENTS, __VA_ARGS__));                                    \
     }
+#define WRAPPER(...) CALLING(routine, __VA_ARGS__)
 
 // The kinds of row: a binding of both runtimes, gfortran's wide form, and one of libomp alone.
 #define BOTH(version, result, name, ...)                                                           \
@@ -48,6 +67,13 @@
     WRAPPER(result, name, _8_, __VA_ARGS__) EXPORT_GNU(fortran_##name##_8_, name##_8_, version)
 #define LLVM(result, name, ...)                                                                    \
     WRAPPER(result, name, _, __VA_ARGS__) EXPORT_LLVM(fortran_##name##_, name##_)
+
+// A routine that has one form for libgomp's callers and one for libomp's.
+#define TWO_FORMS(version, result, name, ...)                                                      \
+    WRAPPER(result, name, _, __VA_ARGS__)                                                          \
+    CALLING(llvm, result, name, _llvm, __VA_ARGS__)                                                \
+    EXPORT_AS(fortran_##name##_, #name "_@@" version);                                             \
+    EXPORT_AS(fortran_##name##_llvm, #name "_@VERSION")
 
 // A routine of one integer or logical, in both widths.
 #define EITHER_WIDTH(version, result, name)                                                        \
@@ -67,7 +93,7 @@ BOTH("OMP_1.0", int, omp_get_num_threads);
 BOTH("OMP_1.0", int, omp_get_max_threads);
 BOTH("OMP_1.0", int, omp_get_num_procs);
 BOTH("OMP_1.0", int, omp_get_dynamic);
-BOTH("OMP_1.0", int, omp_get_nested);
+TWO_FORMS("OMP_1.0", int, omp_get_nested);
 BOTH("OMP_1.0", int, omp_in_parallel);
 BOTH("OMP_2.0", double, omp_get_wtime);
 BOTH("OMP_2.0", double, omp_get_wtick);
@@ -79,34 +105,36 @@ LOCK(void, omp_unset_lock);
 LOCK(int, omp_test_lock);
 LOCK(void, omp_init_nest_lock);
 LOCK(void, omp_destroy_nest_lock);
-BOTH("OMP_3.0", void, omp_set_nest_lock, OBJECT); // locks.c has the older form of these two.
-BOTH("OMP_3.0", int, omp_test_nest_lock, OBJECT);
+TWO_FORMS("OMP_3.0", void, omp_set_nest_lock, OBJECT); // locks.c has the older form of these two.
+TWO_FORMS("OMP_3.0", int, omp_test_nest_lock, OBJECT);
 LOCK(void, omp_unset_nest_lock);
 LLVM(void, omp_init_lock_with_hint, OBJECT, INT);
 LLVM(void, omp_init_nest_lock_with_hint, OBJECT, INT);
 
-EITHER_WIDTH("OMP_3.0", void, omp_set_max_active_levels);
+TWO_FORMS("OMP_3.0", void, omp_set_max_active_levels, INT);
+WIDE("OMP_3.0", void, omp_set_max_active_levels, INT8);
 EITHER_WIDTH("OMP_3.0", int, omp_get_ancestor_thread_num);
 EITHER_WIDTH("OMP_3.0", int, omp_get_team_size);
 BOTH("OMP_3.0", void, omp_set_schedule, INT, INT);
 WIDE("OMP_3.0", void, omp_set_schedule, INT, INT8);
-BOTH("OMP_3.0", int, omp_get_max_active_levels);
+TWO_FORMS("OMP_3.0", int, omp_get_max_active_levels);
 BOTH("OMP_3.0", int, omp_get_level);
 BOTH("OMP_3.0", int, omp_get_active_level);
 BOTH("OMP_3.0", int, omp_get_thread_limit);
 BOTH("OMP_3.1", int, omp_in_final);
 
 EITHER_WIDTH("OMP_4.0", void, omp_set_default_device);
-BOTH("OMP_4.0", int, omp_get_default_device);
-BOTH("OMP_4.0", int, omp_get_num_devices);
+TWO_FORMS("OMP_4.0", int, omp_get_default_device);
+TWO_FORMS("OMP_4.0", int, omp_get_num_devices);
 BOTH("OMP_4.0", int, omp_is_initial_device);
 BOTH("OMP_4.0", int, omp_get_cancellation);
 BOTH("OMP_4.0", omp_proc_bind_t, omp_get_proc_bind);
 BOTH("OMP_4.0", int, omp_get_num_teams);
 BOTH("OMP_4.0", int, omp_get_team_num);
 
-EITHER_WIDTH("OMP_4.5", int, omp_get_place_num_procs);
-BOTH("OMP_4.5", void, omp_get_place_proc_ids, INT, OBJECT);
+BOTH("OMP_4.5", int, omp_get_place_num_procs, EITHER_INT);
+WIDE("OMP_4.5", int, omp_get_place_num_procs, INT8);
+BOTH("OMP_4.5", void, omp_get_place_proc_ids, EITHER_INT, OBJECT);
 BOTH("OMP_4.5", void, omp_get_partition_place_nums, OBJECT);
 BOTH("OMP_4.5", int, omp_get_partition_num_places);
 BOTH("OMP_4.5", int, omp_get_num_places);
@@ -114,18 +142,19 @@ BOTH("OMP_4.5", int, omp_get_place_num);
 BOTH("OMP_4.5", int, omp_get_initial_device);
 BOTH("OMP_4.5", int, omp_get_max_task_priority);
 
-BOTH("OMP_5.0", int, omp_pause_resource, INT, INT);
-BOTH("OMP_5.0", int, omp_pause_resource_all, INT);
-BOTH("OMP_5.0.1", uintptr_t, omp_init_allocator, WORD, INT, OBJECT);
+TWO_FORMS("OMP_5.0", int, omp_pause_resource, EITHER_INT, EITHER_INT);
+TWO_FORMS("OMP_5.0", int, omp_pause_resource_all, EITHER_INT);
+TWO_FORMS("OMP_5.0.1", uintptr_t, omp_init_allocator, WORD, INT, OBJECT);
 WIDE("OMP_5.0.1", uintptr_t, omp_init_allocator, WORD, INT8, OBJECT);
-BOTH("OMP_5.0.1", void, omp_destroy_allocator, WORD);
-BOTH("OMP_5.0.1", void, omp_set_default_allocator, WORD);
+BOTH("OMP_5.0.1", void, omp_destroy_allocator, EITHER_HANDLE);
+BOTH("OMP_5.0.1", void, omp_set_default_allocator, EITHER_HANDLE);
 BOTH("OMP_5.0.1", uintptr_t, omp_get_default_allocator);
 BOTH("OMP_5.0.1", void, omp_fulfill_event, EVENT);
-BOTH("OMP_5.0.1", int, omp_get_supported_active_levels);
+TWO_FORMS("OMP_5.0.1", int, omp_get_supported_active_levels);
 BOTH("OMP_5.0.2", int, omp_get_device_num);
 
-EITHER_WIDTH("OMP_5.1", void, omp_display_env);
+BOTH("OMP_5.1", void, omp_display_env, EITHER_INT);
+WIDE("OMP_5.1", void, omp_display_env, INT8);
 EITHER_WIDTH("OMP_5.1", void, omp_set_num_teams);
 EITHER_WIDTH("OMP_5.1", void, omp_set_teams_thread_limit);
 BOTH("OMP_5.1", int, omp_get_max_teams);
@@ -164,7 +193,7 @@ LLVM(void, kmp_set_disp_num_buffers, INT);
 LLVM(void, kmp_set_warnings_on);
 LLVM(void, kmp_set_warnings_off);
 LLVM(int, kmp_get_num_known_threads);
-LLVM(int, kmp_get_cancellation_status, INT);
+LLVM(int, kmp_get_cancellation_status, EITHER_INT);
 
 LLVM(int, kmp_set_affinity, OBJECT);
 LLVM(int, kmp_get_affinity, OBJECT);

@@ -6,7 +6,9 @@
 
 GNU_ENTRY("GOMP_5.0.1", void *, GOMP_alloc, size_t alignment, size_t size,
           omp_allocator_handle_t allocator) {
-    return block_allocate_variable(allocator, alignment, size);
+    void *block = block_allocate(allocator, alignment, size);
+    if (!block && size > 0) fatal("the allocator of a variable cannot supply its %zu bytes", size);
+    return block;
 }
 
 GNU_ENTRY("GOMP_5.0.1", void, GOMP_free, void *block, UNUSED omp_allocator_handle_t allocator) {

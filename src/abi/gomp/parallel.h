@@ -16,6 +16,7 @@ enum { GOMP_PROGRAM_CALLS_BODY = 1 << 30 };
 
 static inline struct team *gomp_form_team(struct thread *self, unsigned num_threads, unsigned flags,
                                           const void *caller) {
+    if (unlikely(self->member->team->active_level >= GNU_ACTIVE_LEVELS)) num_threads = 1;
     return region_form(
         self,
         &(struct parallel_clauses){.num_threads = num_threads,

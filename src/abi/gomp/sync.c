@@ -2,8 +2,8 @@
 #include "abi/export.h"
 #include "core/barrier.h"
 #include "core/cancel.h"
+#include "core/critical.h"
 #include "core/loop/ordered.h"
-#include "core/mutex.h"
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_barrier, void) {
     team_barrier(thread_current(), SYNC_BARRIER, CALLER);
@@ -30,20 +30,19 @@ GNU_ENTRY("GOMP_1.0", void, GOMP_single_copy_end, void *data) {
 }
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_critical_start, void) {
-    mutex_acquire(&unnamed_critical, MUTEX_CRITICAL, CALLER);
+    critical_enter(&gnu_unnamed_critical, CRITICAL_GNU, CALLER);
 }
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_critical_end, void) {
-    mutex_release(&unnamed_critical, MUTEX_CRITICAL, CALLER);
+    critical_leave(&gnu_unnamed_critical, CALLER);
 }
 
-// A name is a zeroed pointer in the program, which has room for the lock itself.
-GNU_ENTRY("GOMP_1.0", void, GOMP_critical_name_start, struct lock *name) {
-    mutex_acquire(name, MUTEX_CRITICAL, CALLER);
+GNU_ENTRY("GOMP_1.0", void, GOMP_critical_name_start, critical_variable *name) {
+    critical_enter(name, CRITICAL_GNU, CALLER);
 }
 
-GNU_ENTRY("GOMP_1.0", void, GOMP_critical_name_end, struct lock *name) {
-    mutex_release(name, MUTEX_CRITICAL, CALLER);
+GNU_ENTRY("GOMP_1.0", void, GOMP_critical_name_end, critical_variable *name) {
+    critical_leave(name, CALLER);
 }
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_atomic_start, void) {

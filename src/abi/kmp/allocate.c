@@ -1,18 +1,23 @@
 // The allocate clause and directive.
 #include "abi/export.h"
+#include "base/message.h"
 #include "core/memory/block.h"
 
 #define ALLOCATOR_ENTRY(result, name, ...)                                                         \
     LLVM_ENTRY(result, name, UNUSED int32_t gtid, __VA_ARGS__)
 
-// clang never tests the result of these two.
-ALLOCATOR_ENTRY(void *, __kmpc_alloc, size_t size, omp_allocator_handle_t allocator) {
-    return block_allocate_variable(allocator, 1, size);
-}
-
+// As in libomp, a variable that cannot be had is a null pointer, which harms only code that uses
+// it.
 ALLOCATOR_ENTRY(void *, __kmpc_aligned_alloc, size_t alignment, size_t size,
                 omp_allocator_handle_t allocator) {
-    return block_allocate_variable(allocator, alignment, size);
+    void *block = block_allocate(allocator, alignment, size);
+    if (!block && size > 0)
+        WARN_ONCE("the allocator of a variable cannot supply its %zu bytes", size);
+    return block;
+}
+
+LLVM_ENTRY(void *, __kmpc_alloc, int32_t gtid, size_t size, omp_allocator_handle_t allocator) {
+    return entry___kmpc_aligned_alloc(gtid, 1, size, allocator);
 }
 
 ALLOCATOR_ENTRY(void *, __kmpc_calloc, size_t count, size_t size,
@@ -31,7 +36,7 @@ ALLOCATOR_ENTRY(void, __kmpc_free, void *block, UNUSED omp_allocator_handle_t al
 
 ALLOCATOR_ENTRY(omp_allocator_handle_t, __kmpc_init_allocator, omp_memspace_handle_t space,
                 int count, const omp_alloctrait_t traits[]) {
-    return allocator_create(space, count, traits);
+    return allocator_create(space, count, traits, true);
 }
 
 ALLOCATOR_ENTRY(void, __kmpc_destroy_allocator, omp_allocator_handle_t allocator) {

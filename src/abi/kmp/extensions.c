@@ -18,10 +18,13 @@
 
 // Stacks.
 
-TWICE_NAMED(void, set_stacksize_s, size_t size) { worker_set_stack_size(size); }
+// libomp ignores these once it has workers, so from then on they only enlarge later stacks.
+TWICE_NAMED(void, set_stacksize_s, size_t size) {
+    if (thread_count() <= 1 || size > worker_stack_size()) worker_set_stack_size(size);
+}
 
 TWICE_NAMED(void, set_stacksize, int size) {
-    if (size > 0) worker_set_stack_size(size);
+    if (size > 0) routine_kmp_set_stacksize_s(size);
 }
 
 EXTENSION(size_t, get_stacksize_s, void) {

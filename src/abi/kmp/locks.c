@@ -1,18 +1,19 @@
 // LLVM's critical construct and lock entry points. There is one kind of lock, so hints change
-// nothing. A critical section's name is zeroed memory in the program, and holds the lock itself.
+// nothing.
 #include "abi/kmp/types.h"
-#include "core/mutex.h"
+#include "core/critical.h"
 
-LLVM_ENTRY(void, __kmpc_critical, KMP_CALL, struct lock *name) {
-    mutex_acquire(name, MUTEX_CRITICAL, CALLER);
+LLVM_ENTRY(void, __kmpc_critical, KMP_CALL, critical_variable *name) {
+    critical_enter(name, CRITICAL_LLVM, CALLER);
 }
 
-LLVM_ENTRY(void, __kmpc_critical_with_hint, KMP_CALL, struct lock *name, uint32_t hint) {
-    mutex_acquire_hinted(name, hint, CALLER);
+LLVM_ENTRY(void, __kmpc_critical_with_hint, KMP_CALL, critical_variable *name, uint32_t hint) {
+    if (unlikely(!load_acquire(name) || hooks_on)) mutex_hint(hint);
+    critical_enter(name, CRITICAL_LLVM, CALLER);
 }
 
-LLVM_ENTRY(void, __kmpc_end_critical, KMP_CALL, struct lock *name) {
-    mutex_release(name, MUTEX_CRITICAL, CALLER);
+LLVM_ENTRY(void, __kmpc_end_critical, KMP_CALL, critical_variable *name) {
+    critical_leave(name, CALLER);
 }
 
 LLVM_ENTRY(void, __kmpc_init_lock, KMP_CALL, struct lock *lock) {
@@ -44,7 +45,7 @@ LLVM_ENTRY(void, __kmpc_destroy_nest_lock, KMP_CALL, struct nest_lock *nest) {
 }
 
 LLVM_ENTRY(void, __kmpc_set_nest_lock, KMP_CALL, struct nest_lock *nest) {
-    nest_lock_acquire(nest, OWNER_TASK, CALLER);
+    nest_lock_acquire(nest, OWNER_THREAD, CALLER);
 }
 
 LLVM_ENTRY(void, __kmpc_unset_nest_lock, KMP_CALL, struct nest_lock *nest) {
@@ -52,5 +53,5 @@ LLVM_ENTRY(void, __kmpc_unset_nest_lock, KMP_CALL, struct nest_lock *nest) {
 }
 
 LLVM_ENTRY(int, __kmpc_test_nest_lock, KMP_CALL, struct nest_lock *nest) {
-    return nest_lock_test(nest, OWNER_TASK, CALLER);
+    return nest_lock_test(nest, OWNER_THREAD, CALLER);
 }

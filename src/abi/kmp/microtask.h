@@ -5,8 +5,6 @@
 
 #include "core/thread.h"
 
-enum { KMP_MAX_CAPTURES = 1024 };
-
 // For a microtask with at most one capture.
 struct work kmp_work(void (*microtask)(void), void *capture);
 

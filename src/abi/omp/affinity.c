@@ -37,24 +37,24 @@ ROUTINE("OMP_5.0", void, omp_set_affinity_format, const char *format) {
     affinity_set_format(view_of(format));
 }
 
-ROUTINE("OMP_5.0", size_t, omp_get_affinity_format, char *buffer, size_t size) {
-    return terminate(buffer, size, affinity_get_format(buffer, buffer ? size : 0));
-}
+#define REPORTS(dialect, FORM)                                                                     \
+    FORM(size_t, omp_get_affinity_format, char *buffer, size_t size) {                             \
+        return terminate(buffer, size, affinity_get_format(dialect, buffer, buffer ? size : 0));   \
+    }                                                                                              \
+    FORM(size_t, omp_capture_affinity, char *buffer, size_t size, const char *format) {            \
+        return terminate(buffer, size,                                                             \
+                         affinity_capture(dialect, buffer, buffer ? size : 0, view_of(format)));   \
+    }                                                                                              \
+    FORM(void, omp_display_affinity, const char *format) {                                         \
+        affinity_display(dialect, view_of(format));                                                \
+    }
 
-ROUTINE("OMP_5.0", size_t, omp_capture_affinity, char *buffer, size_t size, const char *format) {
-    return terminate(buffer, size, affinity_capture(buffer, buffer ? size : 0, view_of(format)));
-}
-
-GNU_FORM("OMP_5.0", void, omp_display_affinity, const char *format) {
-    affinity_display(stderr, view_of(format));
-}
-
-LLVM_FORM(void, omp_display_affinity, const char *format) {
-    affinity_display(stdout, view_of(format));
-}
+#define GNU_5_0_FORM(...) GNU_FORM("OMP_5.0", __VA_ARGS__)
+REPORTS(AFFINITY_GNU, GNU_5_0_FORM)
+REPORTS(AFFINITY_LLVM, LLVM_FORM)
 
 // The names that LLVM's omp.h substitutes.
 EXPORT_LLVM(routine_omp_set_affinity_format, ompc_set_affinity_format);
-EXPORT_LLVM(routine_omp_get_affinity_format, ompc_get_affinity_format);
-EXPORT_LLVM(routine_omp_capture_affinity, ompc_capture_affinity);
+EXPORT_LLVM(llvm_omp_get_affinity_format, ompc_get_affinity_format);
+EXPORT_LLVM(llvm_omp_capture_affinity, ompc_capture_affinity);
 EXPORT_LLVM(llvm_omp_display_affinity, ompc_display_affinity);

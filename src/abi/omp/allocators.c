@@ -2,9 +2,14 @@
 #include "abi/omp/routine.h"
 #include "core/memory/block.h"
 
-ROUTINE("OMP_5.0.1", omp_allocator_handle_t, omp_init_allocator, omp_memspace_handle_t space,
-        int count, const omp_alloctrait_t traits[]) {
-    return allocator_create(space, count, traits);
+GNU_FORM("OMP_5.0.1", omp_allocator_handle_t, omp_init_allocator, omp_memspace_handle_t space,
+         int count, const omp_alloctrait_t traits[]) {
+    return allocator_create(space, count, traits, false);
+}
+
+LLVM_FORM(omp_allocator_handle_t, omp_init_allocator, omp_memspace_handle_t space, int count,
+          const omp_alloctrait_t traits[]) {
+    return allocator_create(space, count, traits, true);
 }
 
 ROUTINE("OMP_5.0.1", void, omp_destroy_allocator, omp_allocator_handle_t allocator) {
@@ -50,7 +55,7 @@ ROUTINE("OMP_5.0.1", void, omp_free, void *block, UNUSED omp_allocator_handle_t 
 // OpenMP 6.0 has five ways to name a set of devices, each for a memory space and for an allocator.
 
 static omp_allocator_handle_t allocator_in(omp_memspace_handle_t space) {
-    return space ? allocator_create(space, 0, NULL) : omp_null_allocator;
+    return space ? allocator_create(space, 0, NULL, false) : omp_null_allocator;
 }
 
 // Memory that every device can reach is the memory that the first shares with the host.

@@ -1,5 +1,6 @@
 // Device memory routines. Those that return an int give 0 or EINVAL.
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 #include "abi/omp/depend_objects.h"
@@ -140,9 +141,8 @@ static int copy_plain(PLAIN_PARAMETERS, const struct deferral *deferral, const c
 
 static int copy_rectangle(RECTANGLE_PARAMETERS, const struct deferral *deferral, const char *name,
                           const void *caller) {
-    if (!to && !from) return MAX_RECT_DIMENSIONS;
-    if (rank < 1 || rank > MAX_RECT_DIMENSIONS || !volume || !to_offsets || !from_offsets ||
-        !to_dimensions || !from_dimensions)
+    if (!to && !from) return INT_MAX; // The most dimensions.
+    if (rank < 1 || !volume || !to_offsets || !from_offsets || !to_dimensions || !from_dimensions)
         return EINVAL;
     struct device_copy copy = {.to = {to, to_device, to_offsets, to_dimensions},
                                .from = {(char *)from, from_device, from_offsets, from_dimensions},

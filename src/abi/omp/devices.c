@@ -1,4 +1,6 @@
 // Device information routines.
+#include <string.h>
+
 #include "abi/omp/foreign.h"
 #include "abi/omp/routine.h"
 #include "core/thread.h"
@@ -32,24 +34,35 @@ GNU_FORM("OMP_4.0", int, omp_get_default_device, void) {
 
 LLVM_FORM(int, omp_get_default_device, void) { return device_default(); }
 
-static int device_from_uid(const char *uid, int invalid) {
-    int device = uid ? device_find_uid(uid) : NO_DEVICE;
-    if (device == NO_DEVICE) return invalid;
-    return device == PROVIDER_HOST ? DEVICE_NUMBER_HOST : device;
+// The two runtimes have different names for the host, and libomp leads back to its number.
+static const char LLVM_HOST_UID[] = "HOST";
+
+static int device_from_uid(const char *uid, int host, int invalid) {
+    if (!uid) return invalid;
+    int device = strcmp(uid, LLVM_HOST_UID) == 0 ? PROVIDER_HOST : device_find_uid(uid);
+    return device == NO_DEVICE ? invalid : device == PROVIDER_HOST ? host : device;
 }
 
 GNU_FORM("GOMP_6.0", int, omp_get_device_from_uid, const char *uid) {
-    return device_from_uid(uid, GNU_INVALID_DEVICE);
+    return device_from_uid(uid, DEVICE_NUMBER_HOST, GNU_INVALID_DEVICE);
 }
 
 LLVM_FORM(int, omp_get_device_from_uid, const char *uid) {
     RETURN_IF_FOREIGN(omp_get_device_from_uid, uid);
-    return device_from_uid(uid, LLVM_INVALID_DEVICE);
+    return device_from_uid(uid, device_count(), LLVM_INVALID_DEVICE);
 }
 EXPORT_LLVM(llvm_omp_get_device_from_uid, ompc_get_device_from_uid);
 
-ROUTINE("GOMP_6.0", const char *, omp_get_uid_from_device, int number) {
+static const char *uid_from_device(int number, const char *host) {
     RETURN_IF_FOREIGN(omp_get_uid_from_device, number);
     int device = device_resolve(number, "omp_get_uid_from_device");
-    return device == NO_DEVICE ? NULL : device_uid(device);
+    return device == NO_DEVICE ? NULL : device == PROVIDER_HOST ? host : device_uid(device);
+}
+
+GNU_FORM("GOMP_6.0", const char *, omp_get_uid_from_device, int number) {
+    return uid_from_device(number, device_uid(PROVIDER_HOST));
+}
+
+LLVM_FORM(const char *, omp_get_uid_from_device, int number) {
+    return uid_from_device(number, LLVM_HOST_UID);
 }

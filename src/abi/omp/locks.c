@@ -30,27 +30,27 @@ LOCK_ROUTINE(void, omp_unset_nest_lock, omp_nest_lock_t) {
     nest_lock_release(nested(lock), CALLER);
 }
 
-ROUTINE("OMP_3.0", void, omp_set_nest_lock, omp_nest_lock_t *lock) {
+GNU_FORM("OMP_3.0", void, omp_set_nest_lock, omp_nest_lock_t *lock) {
     nest_lock_acquire(nested(lock), OWNER_TASK, CALLER);
 }
 
-ROUTINE("OMP_3.0", int, omp_test_nest_lock, omp_nest_lock_t *lock) {
+GNU_FORM("OMP_3.0", int, omp_test_nest_lock, omp_nest_lock_t *lock) {
     return nest_lock_test(nested(lock), OWNER_TASK, CALLER);
 }
 
-// Before OpenMP 3.0 a nested lock belonged to a thread. Fortran passes it as C does.
+// In libomp, and before OpenMP 3.0, a nested lock belongs to a thread.
 
-static void set_for_thread(struct nest_lock *lock) {
-    nest_lock_acquire(lock, OWNER_THREAD, CALLER);
+LLVM_FORM(void, omp_set_nest_lock, omp_nest_lock_t *lock) {
+    nest_lock_acquire(nested(lock), OWNER_THREAD, CALLER);
 }
-EXPORT_AS(set_for_thread, "omp_set_nest_lock@OMP_1.0");
-EXPORT_AS(set_for_thread, "omp_set_nest_lock_@OMP_1.0");
+EXPORT_AS(llvm_omp_set_nest_lock, "omp_set_nest_lock@OMP_1.0");
+EXPORT_AS(llvm_omp_set_nest_lock, "omp_set_nest_lock_@OMP_1.0");
 
-static int test_for_thread(struct nest_lock *lock) {
-    return nest_lock_test(lock, OWNER_THREAD, CALLER);
+LLVM_FORM(int, omp_test_nest_lock, omp_nest_lock_t *lock) {
+    return nest_lock_test(nested(lock), OWNER_THREAD, CALLER);
 }
-EXPORT_AS(test_for_thread, "omp_test_nest_lock@OMP_1.0");
-EXPORT_AS(test_for_thread, "omp_test_nest_lock_@OMP_1.0");
+EXPORT_AS(llvm_omp_test_nest_lock, "omp_test_nest_lock@OMP_1.0");
+EXPORT_AS(llvm_omp_test_nest_lock, "omp_test_nest_lock_@OMP_1.0");
 
 LLVM_ROUTINE(void, omp_init_lock_with_hint, omp_lock_t *lock, omp_sync_hint_t hint) {
     mutex_hint(hint);

@@ -17,8 +17,14 @@ enum worker_end { ON_ANY_PAUSE, ON_HARD_PAUSE };
 static bool pause_device(omp_pause_resource_t kind, int device, enum worker_end when) {
     if (kind != omp_pause_soft && kind != omp_pause_hard) return kind == omp_pause_resume;
     bool hard = kind == omp_pause_hard;
-    return device == PROVIDER_HOST ? thread_pause(thread_current(), hard || when == ON_ANY_PAUSE)
-                                   : device_provider()->pause(device, hard);
+    if (device != PROVIDER_HOST) return device_provider()->pause(device, hard);
+    struct thread *self = thread_current();
+    if (!thread_pause(self, hard || when == ON_ANY_PAUSE)) return false;
+    if (hard && when == ON_HARD_PAUSE) { // libomp starts afresh, from the environment as it now is.
+        settings_reload();
+        *icvs_modify(self) = icvs_initial();
+    }
+    return true;
 }
 
 static int pause_one(omp_pause_resource_t kind, int number, enum worker_end when) {

@@ -63,24 +63,35 @@ ROUTINE("OMP_3.0", int, omp_get_thread_limit, void) { return (int)icvs()->thread
 ROUTINE("OMP_1.0", void, omp_set_dynamic, int dynamic) { changed_icvs()->dynamic = dynamic; }
 ROUTINE("OMP_1.0", int, omp_get_dynamic, void) { return icvs()->dynamic; }
 
-ROUTINE("OMP_3.0", void, omp_set_max_active_levels, int levels) {
+LLVM_FORM(void, omp_set_max_active_levels, int levels) {
     if (levels >= 0)
-        changed_icvs()->max_active_levels = min_u64(levels, MAX_ACTIVE_LEVELS);
+        changed_icvs()->max_active_levels = levels;
     else
         WARN_ONCE("omp_set_max_active_levels(%d) is ignored: the value is negative", levels);
 }
 
-ROUTINE("OMP_3.0", int, omp_get_max_active_levels, void) { return icvs()->max_active_levels; }
-ROUTINE("OMP_5.0.1", int, omp_get_supported_active_levels, void) { return MAX_ACTIVE_LEVELS; }
+LLVM_FORM(int, omp_get_max_active_levels, void) { return (int)icvs()->max_active_levels; }
+LLVM_FORM(int, omp_get_supported_active_levels, void) { return MAX_ACTIVE_LEVELS; }
+LLVM_FORM(int, omp_get_nested, void) { return icvs()->max_active_levels > 1; }
+
+GNU_FORM("OMP_3.0", void, omp_set_max_active_levels, int levels) {
+    llvm_omp_set_max_active_levels(levels < GNU_ACTIVE_LEVELS ? levels : GNU_ACTIVE_LEVELS);
+}
+
+GNU_FORM("OMP_3.0", int, omp_get_max_active_levels, void) {
+    return (int)min_u64(icvs()->max_active_levels, GNU_ACTIVE_LEVELS);
+}
+
+GNU_FORM("OMP_5.0.1", int, omp_get_supported_active_levels, void) { return GNU_ACTIVE_LEVELS; }
+
+GNU_FORM("OMP_1.0", int, omp_get_nested, void) {
+    unsigned levels = routine_omp_get_max_active_levels();
+    return levels > 1 && levels > team()->active_level;
+}
 
 ROUTINE("OMP_1.0", void, omp_set_nested, int nested) {
     changed_icvs()->max_active_levels =
         nested ? MAX_ACTIVE_LEVELS : min_u64(icvs()->max_active_levels, 1);
-}
-
-ROUTINE("OMP_1.0", int, omp_get_nested, void) {
-    unsigned levels = icvs()->max_active_levels;
-    return levels > 1 && levels > team()->active_level;
 }
 
 ROUTINE("OMP_4.0", omp_proc_bind_t, omp_get_proc_bind, void) {
@@ -166,7 +177,7 @@ ROUTINE("OMP_5.0.1", void, omp_fulfill_event, omp_event_handle_t event) {
 EXPORT_LLVM(routine_omp_set_num_threads, ompc_set_num_threads);
 EXPORT_LLVM(routine_omp_set_dynamic, ompc_set_dynamic);
 EXPORT_LLVM(routine_omp_set_nested, ompc_set_nested);
-EXPORT_LLVM(routine_omp_set_max_active_levels, ompc_set_max_active_levels);
+EXPORT_LLVM(llvm_omp_set_max_active_levels, ompc_set_max_active_levels);
 EXPORT_LLVM(routine_omp_set_schedule, ompc_set_schedule);
 EXPORT_LLVM(routine_omp_get_ancestor_thread_num, ompc_get_ancestor_thread_num);
 EXPORT_LLVM(routine_omp_get_team_size, ompc_get_team_size);

@@ -8,7 +8,6 @@
 #include "base/compiler.h"
 
 enum { PROVIDER_HOST = -1 }; // One side of a copy, never both.
-enum { MAX_RECT_DIMENSIONS = 15 };
 
 struct copy_side {
     char *address; // With the routine's offset added, for a plain copy.
@@ -21,7 +20,7 @@ struct copy_side {
 struct device_copy {
     struct copy_side to, from;
     size_t element_size;  // All the bytes of a plain copy.
-    unsigned rank;        // 0 for a plain copy, else 1 to MAX_RECT_DIMENSIONS.
+    unsigned rank;        // 0 for a plain copy.
     const size_t *volume; // `rank` extents, in elements.
     // Set inside the target task of an _async routine: the copy may then hold that task
     // (heddle_task_hold) and return before it is done. The arrays are not read after the return.

@@ -70,7 +70,8 @@ bool device_copy(const struct device_copy *copy, const void *caller) {
     if (copy->to.device != PROVIDER_HOST || copy->from.device != PROVIDER_HOST)
         return device_provider()->copy(copy, caller);
     size_t row_size = copy->element_size * (copy->rank ? copy->volume[copy->rank - 1] : 1);
-    size_t index[MAX_RECT_DIMENSIONS] = {0};
+    size_t index[copy->rank + 1];
+    memset(index, 0, sizeof index);
     do
         memmove(row_address(copy, &copy->to, index), row_address(copy, &copy->from, index),
                 row_size);

@@ -88,7 +88,7 @@ static bool set_trait(struct allocator *allocator, omp_alloctrait_key_t key, uin
     case omp_atk_access: // omp_atv_device has the value of libgomp's omp_atv_all.
         return is_between(value, omp_atv_device, omp_atv_cgroup) || value == omp_atv_all ||
                value == omp_atv_memspace;
-    case omp_atk_pool_size: allocator->pool_size = value; return value > 0;
+    case omp_atk_pool_size: allocator->pool_size = value; return true;
     case omp_atk_fallback:
         allocator->fallback = (omp_alloctrait_value_t)value;
         return is_between(value, omp_atv_default_mem_fb, omp_atv_allocator_fb);
@@ -100,8 +100,9 @@ static bool set_trait(struct allocator *allocator, omp_alloctrait_key_t key, uin
             allocator->space.source = SOURCE_PINNED;
         return value <= omp_atv_true;
     case omp_atk_partition:
+        if (!is_between(value, omp_atv_environment, omp_atv_interleaved)) return false;
         allocator->partition = (omp_alloctrait_value_t)value;
-        return is_between(value, omp_atv_environment, omp_atv_interleaved);
+        return true;
     case omp_atk_pin_device:
     case omp_atk_preferred_device: return value <= INT_MAX;
     case omp_atk_device_access:
@@ -112,18 +113,27 @@ static bool set_trait(struct allocator *allocator, omp_alloctrait_key_t key, uin
     }
 }
 
+static bool is_hint(omp_alloctrait_key_t key) {
+    return key == omp_atk_sync_hint || key == omp_atk_access || key == omp_atk_pinned ||
+           key >= omp_atk_partition;
+}
+
 omp_allocator_handle_t allocator_create(omp_memspace_handle_t space, int count,
-                                        const omp_alloctrait_t traits[]) {
+                                        const omp_alloctrait_t traits[], bool lenient) {
     struct allocator wanted = ALLOCATOR(SOURCE_HOST, omp_atv_default_mem_fb);
+    wanted.lenient = lenient;
     if (!memory_space_find(space, &wanted.space) || (count > 0 && !traits))
         return omp_null_allocator;
     for (int i = 0; i < count; i++)
-        if (!set_trait(&wanted, traits[i].key, traits[i].value)) return omp_null_allocator;
+        if (!set_trait(&wanted, traits[i].key, traits[i].value) &&
+            !(lenient && is_hint(traits[i].key)))
+            return omp_null_allocator;
     if (wanted.fallback == omp_atv_allocator_fb && !wanted.fallback_allocator)
         return omp_null_allocator;
     struct allocator *allocator = malloc(sizeof *allocator);
+    wanted.handle = (omp_allocator_handle_t)(uintptr_t)allocator;
     if (allocator) *allocator = wanted;
-    return (omp_allocator_handle_t)(uintptr_t)allocator;
+    return wanted.handle;
 }
 
 void allocator_destroy(omp_allocator_handle_t handle) {

@@ -29,6 +29,9 @@ struct memory_space {
 
 // Constant from its creation, but for `pool_used`.
 struct allocator {
+    // It comes first, so that a handle also serves as the address of one (see abi/fortran/table.c).
+    omp_allocator_handle_t handle;
+    bool lenient; // Memory that cannot be pinned is still supplied.
     struct memory_space space;
     size_t alignment;
     size_t pool_size;         // 0 for no limit.
@@ -45,9 +48,10 @@ bool memory_space_find(omp_memspace_handle_t handle, struct memory_space *space)
 omp_memspace_handle_t memory_space_for(int count, const int devices[], bool with_host,
                                        omp_memspace_handle_t base);
 
-// omp_null_allocator when the space or a trait is wrong.
+// omp_null_allocator when the space or a trait is wrong. A `lenient` allocator is like libomp's, to
+// which the traits that do not size, align or fall back are only hints.
 omp_allocator_handle_t allocator_create(omp_memspace_handle_t space, int count,
-                                        const omp_alloctrait_t traits[]);
+                                        const omp_alloctrait_t traits[], bool lenient);
 void allocator_destroy(omp_allocator_handle_t handle);
 
 // omp_null_allocator gives the default one. A handle that names none ends the program.

@@ -71,13 +71,15 @@ static bool storage_obtain(struct header *header, bool zeroed) {
         if (header->storage && zeroed)
             device_fill(header->kind == FROM_DEVICE ? header->device : PROVIDER_HOST,
                         header->storage, 0, size, false, NULL);
-    } else if (source == SOURCE_PINNED || is_partitioned(allocator, header->size)) {
+        return header->storage != NULL;
+    }
+    if (source == SOURCE_PINNED || is_partitioned(allocator, header->size)) {
         header->kind = FROM_PAGES;
         header->storage = map_pages(allocator, size);
-    } else {
-        header->kind = FROM_HEAP;
-        header->storage = zeroed ? calloc(1, size) : malloc(size);
+        if (header->storage || !allocator->lenient) return header->storage != NULL;
     }
+    header->kind = FROM_HEAP;
+    header->storage = zeroed ? calloc(1, size) : malloc(size);
     return header->storage != NULL;
 }
 
@@ -186,12 +188,6 @@ void *block_allocate_zeroed(omp_allocator_handle_t allocator, size_t alignment, 
     size_t total;
     if (__builtin_mul_overflow(count, size, &total)) total = SIZE_MAX;
     return allocate(allocator_find(allocator), (struct request){alignment, total, true, NULL});
-}
-
-void *block_allocate_variable(omp_allocator_handle_t allocator, size_t alignment, size_t size) {
-    void *block = block_allocate(allocator, alignment, size);
-    if (!block && size > 0) fatal("the allocator of a variable cannot supply its %zu bytes", size);
-    return block;
 }
 
 static struct copy_side side_of(void *block, const struct header *header) {

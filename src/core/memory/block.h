@@ -9,9 +9,6 @@ void *block_allocate(omp_allocator_handle_t allocator, size_t alignment, size_t 
 void *block_allocate_zeroed(omp_allocator_handle_t allocator, size_t alignment, size_t count,
                             size_t size);
 
-// For a variable that a clause or directive allocates: failure ends the program.
-void *block_allocate_variable(omp_allocator_handle_t allocator, size_t alignment, size_t size);
-
 // With omp_null_allocator, a block stays with its own allocator. On failure it is left as it was.
 void *block_resize(void *block, omp_allocator_handle_t allocator, size_t size);
 

@@ -91,7 +91,7 @@ static omp_allocator_handle_t scan_allocator(struct scanner *scanner) {
     if (!scan_at_end(scanner)) return omp_null_allocator;
     // With no traits, a standard space stands for its allocator, whose number is the next.
     if (count == 0 && handle <= omp_low_lat_mem_space) return (omp_allocator_handle_t)handle + 1;
-    return allocator_create((omp_memspace_handle_t)handle, count, traits);
+    return allocator_create((omp_memspace_handle_t)handle, count, traits, false);
 }
 
 omp_allocator_handle_t allocator_parse(const char *text) {

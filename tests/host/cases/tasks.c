@@ -81,6 +81,7 @@ TEAM_TEST(a_suspended_task_is_buried_only_under_its_descendants) {
     CHECK_EQ(count, 60 * check_threads);
 }
 
+#ifndef __clang__ // In libomp it belongs to the thread.
 TEAM_TEST(a_nestable_lock_belongs_to_a_task_not_to_its_thread) {
 #pragma omp parallel
     {
@@ -97,6 +98,7 @@ TEAM_TEST(a_nestable_lock_belongs_to_a_task_not_to_its_thread) {
         omp_destroy_nest_lock(&lock);
     }
 }
+#endif
 
 static __attribute__((noinline)) void overwrite_stack(void) {
     char junk[4096];

@@ -18,14 +18,13 @@ static const struct part fortran_part = {fortran_open_region,
                                          fortran_count_once,
                                          fortran_count_in_critical,
                                          fortran_append_digit_in_task,
-                                         fortran_taskwait};
+                                         .taskwait = fortran_taskwait};
 
 enum { PARTS = 3 };
 static const struct part *const parts[PARTS] = {&gcc_part, &clang_part, &fortran_part};
 
 struct tally {
-    int sum, singles;
-    int entries[2]; // GCC and gfortran share their critical sections, and clang has its own.
+    int sum, singles, entries;
     pthread_t threads[MAX_TEST_THREADS];
 };
 
@@ -40,10 +39,9 @@ static void use_every_part(void *argument) {
         parts[i]->count_once(&tally->singles);
         // Here the members meet in one construct through different compilers' code.
         const struct part *mine = parts[(me + i) % PARTS];
-        int *entries = &tally->entries[mine == &clang_part];
-        for (int j = 0; j < 100; j++) mine->count_in_critical(entries);
+        for (int j = 0; j < 100; j++) mine->count_in_critical(&tally->entries);
         mine->barrier();
-        CHECK_EQ(tally->entries[0] + tally->entries[1], 100 * (i + 1) * check_threads);
+        CHECK_EQ(tally->entries, 100 * (i + 1) * check_threads);
     }
 }
 

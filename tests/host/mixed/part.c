@@ -38,5 +38,19 @@ static void taskwait(void) {
 #pragma omp taskwait
 }
 
-const struct part PART = {open_region,       thread_number,        barrier, add_up_to, count_once,
-                          count_in_critical, append_digit_in_task, taskwait};
+static void in_critical(void (*body)(void *), void *argument) {
+#pragma omp critical
+    body(argument);
+}
+
+static void in_named_critical(void (*body)(void *), void *argument) {
+#pragma omp critical(ledger)
+    body(argument);
+}
+
+static int test_nest_lock(void *lock) { return omp_test_nest_lock(lock); }
+
+const struct part PART = {
+    open_region,       thread_number,        barrier,  add_up_to,   count_once,
+    count_in_critical, append_digit_in_task, taskwait, in_critical, in_named_critical,
+    test_nest_lock};

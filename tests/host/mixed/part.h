@@ -10,6 +10,10 @@ struct part {
     void (*count_in_critical)(int *count);
     void (*append_digit_in_task)(int *number, int digit);
     void (*taskwait)(void);
+    // Only the C parts have these.
+    void (*in_critical)(void (*body)(void *), void *argument);
+    void (*in_named_critical)(void (*body)(void *), void *argument);
+    int (*test_nest_lock)(void *lock);
 };
 
 extern const struct part gcc_part, clang_part;
