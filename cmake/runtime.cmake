@@ -16,6 +16,8 @@ target_link_options(omp-heddle PRIVATE LINKER:--version-script=${HEDDLE_VERSION_
 set_target_properties(omp-heddle PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
                       LINK_DEPENDS ${HEDDLE_VERSION_SCRIPT}
                       INTERPROCEDURAL_OPTIMIZATION ${HEDDLE_LTO})
+# The tools walk stacks with the compiler's unwinder, which must not become a library to load.
+target_link_options(omp-heddle PRIVATE -static-libgcc)
 # A TLS descriptor is nearly as fast as static TLS, and cannot make a late dlopen fail.
 check_c_compiler_flag(-mtls-dialect=gnu2 HEDDLE_HAS_GNU2_TLS)
 if(HEDDLE_HAS_GNU2_TLS)

@@ -64,7 +64,7 @@ static NOINLINE bool unusual_barrier(struct thread *self, enum sync_kind kind, c
 
 bool team_barrier(struct thread *self, enum sync_kind kind, const void *caller) {
     struct member *member = self->member;
-    if (unlikely(!member->plain)) return unusual_barrier(self, kind, caller);
+    if (unlikely(!member->plain || hooks_on)) return unusual_barrier(self, kind, caller);
     finish_tasks(self);
     member->cursor.next_base = 0;
     return meet(&member->seat, await_plain);
@@ -111,7 +111,7 @@ enum reduction_duty reduction_begin(struct thread *self, void *data, combiner *c
         if (member_number(member)) return REDUCTION_TAKEN;
     }
     struct lock *lock = result_lock(member);
-    if (lock && atomic && likely(!hooks_on)) return REDUCTION_ATOMIC;
+    if (lock && atomic && likely(!hooks_exact)) return REDUCTION_ATOMIC;
     if (lock) lock_acquire(lock);
     member->reducing = true;
     EMIT(EVENT_SYNC_BEGIN, caller, NULL, SYNC_REDUCTION);

@@ -72,6 +72,8 @@ struct league {
     _Atomic uint32_t ended;     // The primary thread sets it, for the watcher.
 };
 
+static void invoke_team(void *work) { ((const struct work *)work)->invoke(thread_peek(), work); }
+
 static void run_team(struct thread *self, const struct league *league, unsigned number) {
     struct team *threads = league->threads;
     struct contention_group group = {.default_size = league->default_size,
@@ -79,8 +81,7 @@ static void run_team(struct thread *self, const struct league *league, unsigned 
                                      .num_teams = league->num_teams,
                                      .league = threads->size > 1 ? threads : NULL};
     enter_initial_region(self, &threads->icvs, &group);
-    EMIT(EVENT_BODY_CALL, NULL, __builtin_frame_address(0), false);
-    league->work->invoke(self, league->work);
+    hooks_call_body(invoke_team, (void *)league->work);
     initial_region_end(self);
 }
 
@@ -88,7 +89,7 @@ static void run_team(struct thread *self, const struct league *league, unsigned 
 static void run_teams(struct thread *self, const struct work *share) {
     struct league *league = share->arguments[0].pointer;
     for (uint64_t i = member_number(self->member); i < league->num_teams;
-         i = hooks_on ? i + league->threads->size : add_relaxed(&league->next_team, 1))
+         i = hooks_exact ? i + league->threads->size : add_relaxed(&league->next_team, 1))
         run_team(self, league, i);
 }
 
@@ -125,7 +126,7 @@ static void *watch_league(void *argument) {
 static void run_league(struct thread *self, struct league *league, const void *caller) {
     struct team *threads = league->threads;
     os_thread watcher;
-    bool watched = threads->size > 1 && threads->size < league->num_teams && !hooks_on &&
+    bool watched = threads->size > 1 && threads->size < league->num_teams && !hooks_exact &&
                    !os_thread_start(&watcher, os_default_stack_size(), watch_league, league);
     struct work share = {run_teams, league->work->function, {{league}}};
     region_launch(self, threads, &share);

@@ -3,9 +3,7 @@
 LINE_ALIGNED struct lock atomic_fallback;
 LINE_ALIGNED _Atomic uint32_t mutex_free_word = LOCK_SLEEPERS;
 
-void mutex_start(void) {
-    if (!hooks_on) store_relaxed(&mutex_free_word, 0);
-}
+void mutex_start(void) { store_relaxed(&mutex_free_word, hooks_on ? LOCK_SLEEPERS : 0); }
 
 void mutex_forget_holders(void) { store_relaxed(&atomic_fallback.word, 0); }
 

@@ -58,7 +58,7 @@ void nest_lock_acquire(struct nest_lock *nest, enum lock_owner owner, const void
 int nest_lock_test(struct nest_lock *nest, enum lock_owner owner, const void *caller);
 void nest_lock_release(struct nest_lock *nest, const void *caller);
 
-// Once tools have started.
+// Once tools have started, and again whenever the profiler comes or goes.
 void mutex_start(void);
 
 // In the child of a fork, frees the runtime's own lock: its holder is gone.

@@ -150,29 +150,31 @@ static void launch_children(struct seat *seat, const struct work *work) {
     for (unsigned i = 0; i < seat->child_count; i++) waiter_wake(&seat->children[i]->waiter);
 }
 
-// While a tool listens, this takes the place of `invoke` in the thread's own copy of the work.
-static COLD void invoke_watched(struct thread *self, const struct work *work) {
-    hooks_emit(EVENT_BODY_CALL, NULL, __builtin_frame_address(0), false);
+static void invoke_original(void *work) {
+    struct thread *self = thread_peek();
     self->member->watched_invoke(self, work);
-    fence_compiler(); // No tail call: the frame must last.
 }
 
-static void announce_body(struct member *member, struct work *work, const void *entry_frame) {
+// While a tool listens, this takes the place of `invoke` in the thread's own copy of the work.
+static COLD void invoke_watched(UNUSED struct thread *self, const struct work *work) {
+    hooks_call_body(invoke_original, (void *)work);
+}
+
+static void announce_body(struct member *member, struct work *work) {
     if (!work || (member->team->program_calls_body && member_number(member) == 0)) {
-        hooks_emit(EVENT_BODY_CALL, NULL, entry_frame, true);
+        hooks_emit(EVENT_BODY_CALL, NULL, NULL, 0);
     } else {
         member->watched_invoke = work->invoke;
         work->invoke = invoke_watched;
     }
 }
 
-static COLD void announce_implicit_task(struct thread *self, struct work *work,
-                                        const void *entry_frame) {
+static COLD void announce_implicit_task(struct thread *self, struct work *work) {
     const struct team *team = self->member->team;
     if (task_watched()) self->task->flags = TASK_WATCHED;
     if (team->is_initial && !team->outer) return; // See first_region_announce.
     EMIT(EVENT_IMPLICIT_TASK_BEGIN, NULL, self->task, work ? work->function : NULL);
-    if (hooks_on) announce_body(self->member, work, entry_frame);
+    if (hooks_exact) announce_body(self->member, work);
     if (settings.display_affinity && team->level && !team->is_league)
         affinity_display_if_changed(self);
 }
@@ -190,9 +192,9 @@ void member_enter(struct thread *self, struct member *member, struct work *work)
     } else if (unlikely(fp_mode_get() != member->team->fp_mode) && settings.inherit_fp_mode) {
         fp_mode_set(member->team->fp_mode);
     }
-    if (unlikely(!member->plain || settings.display_affinity) &&
+    if (unlikely(!member->plain || hooks_on || settings.display_affinity) &&
         (task_watched() || settings.display_affinity))
-        announce_implicit_task(self, work, __builtin_dwarf_cfa());
+        announce_implicit_task(self, work);
 }
 
 // What a short region writes last, such as a reduction's result, often lies in the primary thread's
@@ -227,15 +229,34 @@ static COLD void announce_end(struct thread *self, const void *caller) {
     hooks_emit(EVENT_IMPLICIT_TASK_END, caller, self->task, 0);
 }
 
+// The profiler sees the join as it always is.
+static COLD void announce_arrival(struct thread *self, const void *caller) {
+    if (hooks_exact) {
+        announce_end(self, caller);
+    } else if (!self->member->team->is_initial) {
+        hooks_emit(EVENT_SYNC_BEGIN, caller, NULL, SYNC_BARRIER_JOIN);
+    }
+}
+
+static COLD void announce_joined(struct thread *self, const void *caller) {
+    if (hooks_exact) return;
+    if (!self->member->team->is_initial)
+        hooks_emit(EVENT_SYNC_END, caller, NULL, SYNC_BARRIER_JOIN);
+    hooks_emit(EVENT_IMPLICIT_TASK_END, caller, self->task, 0);
+    self->task->flags &= ~TASK_WATCHED; // The profiler may be gone by the next region.
+}
+
 void member_leave(struct thread *self, const void *caller) {
     struct member *member = self->member;
-    if (unlikely(hooks_on)) announce_end(self, caller);
+    bool is_heard = hooks_on;
+    if (unlikely(is_heard)) announce_arrival(self, caller);
     task_await_descendants(self);
     if (unlikely(member->implicit.flags & TASK_HAS_EXTRAS)) {
         task_drop_extras(self, &member->implicit);
         member->implicit.icvs = &member->team->icvs;
     }
     if (likely(!member->alone)) join_children(self);
+    if (unlikely(is_heard)) announce_joined(self, caller);
 }
 
 void region_launch(struct thread *self, struct team *team, struct work *work) {

@@ -158,7 +158,7 @@ COLD void team_arrange(struct team *team, const struct arrangement *wanted) {
 COLD void member_rearrange(struct member *member) {
     struct team *team = member->team;
     member->rearranged = false;
-    member->plain = !member->alone && !task_watched();
+    member->plain = !member->alone && !hooks_exact && !settings.cancellation;
     if (!member->alone) task_set_floors(member, true);
 
     struct victims *victims = &member->victims;

@@ -65,7 +65,7 @@ struct member {
     // The primary thread writes these between regions.
     bool rearranged; // And the owner clears it.
     bool alone;      // In a team of one, or in the child of a fork.
-    bool plain;      // Neither alone nor watched by a tool or for cancellation.
+    bool plain;      // Not alone, and neither hooks_exact nor cancellation is on.
     unsigned queue_floor, recursion_floor; // See task_should_run_now.
     struct placement placement;
     // Owner only.

@@ -65,6 +65,12 @@ static inline struct thread *thread_current(void) {
     return likely(self != &no_thread) ? self : thread_adopt();
 }
 
+// For a routine that needs no runtime. It starts one only for the sake of an OMPT tool, since
+// programs call any routine in order to get their tool started.
+static inline struct thread *thread_for_query(void) {
+    return unlikely(load_relaxed(&hooks_tool_waits)) ? thread_current() : thread_peek();
+}
+
 // Gives a block back to its pool, whoever owns that.
 static inline void thread_release(struct thread *self, struct block *block) {
     if (likely((uintptr_t)block->home - (uintptr_t)self->pools < sizeof self->pools)) {

@@ -2,6 +2,7 @@
 // the hottest paths fold even that into a test that they make anyway.
 #pragma once
 
+#include "base/atomic.h"
 #include "base/compiler.h"
 
 // A listener runs on the thread that the event happened on. After each name: `object`; `detail`.
@@ -16,8 +17,7 @@ enum event {
     EVENT_REGION_END,          // team
     EVENT_IMPLICIT_TASK_BEGIN, // task; the region's outlined function, or 0
     EVENT_IMPLICIT_TASK_END,   // task
-    // The frame from which the current task's body is about to be called; whether the program
-    // calls it. It is then the canonical frame address of the entry point, else a frame pointer.
+    // The current task's body is about to be called. body_call, or none if the program calls it.
     EVENT_BODY_CALL,
 
     EVENT_WORK_BEGIN, // work_size; enum work_kind
@@ -52,6 +52,11 @@ enum event {
     EVENT_FLUSH,
     EVENT_ERROR,  // error_directive
     EVENT_DEVICE, // device_event (hooks/device.h); enum event_phase. On any thread.
+};
+
+struct body_call {
+    // A listener may set this, to have the canonical address of the calling frame stored there.
+    _Atomic(void *) *frame;
 };
 
 struct work_size {
@@ -105,18 +110,35 @@ enum mutex_kind {
 typedef void event_listener(enum event event, const void *caller, const void *object,
                             uintptr_t detail);
 
-// Set during start-up, and constant after.
-extern bool hooks_on;
+// Whether anybody hears the events. The profiler may come and go at any moment, so two threads of
+// a team can disagree: nothing may depend on this but whether an event is sent.
+extern _Atomic bool hooks_audible;
+#define hooks_on load_relaxed(&hooks_audible)
 
-// For a listener: an address in the frame of the function that sent the event.
-extern _Thread_local void *hooks_sender_frame;
+// Whether a tool needs every event, in the order that the specification gives. The runtime then
+// takes slower ways that have that order, such as a whole barrier at the end of each region. The
+// profiler does not ask for them. This is set during start-up, and is constant after.
+extern bool hooks_exact;
 
-// The tools define this. The core calls it once, on the first thread that uses OpenMP, before any
-// event and while other threads wait. That thread may already call OpenMP routines.
+// Whether an OMPT tool seems to be there, and the runtime has yet to start it.
+extern _Atomic bool hooks_tool_waits;
+
+// The tools define these. The core calls the first once, on the first thread that uses OpenMP,
+// before any event and while other threads wait. That thread may already call OpenMP routines. The
+// second finalizes the OMPT tool, if there is one.
 void hooks_attach_tools(void);
+void hooks_stop_tool(void);
 
-// Only hooks_attach_tools may call this.
+// Adds a listener for good, and sets hooks_exact. Only hooks_attach_tools may call this.
 void hooks_listen(event_listener *listener);
+
+// Sets the one listener that only looks on, or removes it (NULL). It may hear an end without its
+// beginning, and some events after it was removed. It misses some chunks of loops, and for it
+// SYNC_BARRIER_JOIN is no barrier: only the primary thread waits there for the whole team.
+void hooks_observe(event_listener *listener);
+
+// Calls the body of the current task from a frame that tools are told of.
+void hooks_call_body(void (*body)(void *), void *argument);
 
 event_listener hooks_emit __attribute__((cold));
 

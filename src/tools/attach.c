@@ -5,7 +5,10 @@
 #include "tools/profile/profile.h"
 
 void hooks_attach_tools(void) {
+    store_relaxed(&hooks_tool_waits, false);
     profile_attach();
     check_attach();
     ompt_attach();
 }
+
+void hooks_stop_tool(void) { ompt_finish(); }

@@ -1,6 +1,7 @@
 // The entry points that a tool looks up.
 #include <signal.h>
 #include <string.h>
+#include <unwind.h>
 
 #include "recorder.h"
 
@@ -99,6 +100,44 @@ static void check_between(const char *inner, const char *outer) {
 
 __attribute__((noinline)) static void check_body(const char *outer) {
     check_between(__builtin_frame_address(0), outer);
+}
+
+static _Unwind_Reason_Code find_frame(struct _Unwind_Context *context, void *argument) {
+    uintptr_t *wanted = argument;
+    if (_Unwind_GetCFA(context) == *wanted) *wanted = 0;
+    return *wanted ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+static bool is_canonical_frame_address(ompt_data_t frame) {
+    uintptr_t wanted = frame.value;
+    _Unwind_Backtrace(find_frame, &wanted);
+    return frame.value && !wanted;
+}
+
+// The frames differ in size from call to call, which the runtime must notice.
+__attribute__((noinline)) static void check_canonical_frames(int padding) {
+    volatile char pad[padding];
+    pad[0] = 0;
+    ompt_frame_t own = frame_at(0), below = frame_at(1);
+    CHECK(is_canonical_frame_address(own.exit_frame) && !pad[0]);
+    CHECK(is_canonical_frame_address(below.enter_frame));
+    CHECK_EQ(own.exit_frame_flags, ompt_frame_runtime | ompt_frame_cfa);
+    CHECK_EQ(own.enter_frame_flags, ompt_frame_runtime | ompt_frame_cfa);
+}
+
+TEST(frames_are_canonical_frame_addresses_of_live_frames) {
+    for (int round = 1; round < 4; round++) {
+#pragma omp parallel num_threads(2) if (round > 1)
+        if (omp_get_thread_num() == 0) {
+            void *entered = frame_at(1).enter_frame.ptr;
+            check_canonical_frames(100 * round);
+#pragma omp task if (0)
+            check_canonical_frames(round);
+#pragma omp parallel num_threads(1)
+            check_canonical_frames(round);
+            CHECK(entered == frame_at(1).enter_frame.ptr);
+        }
+    }
 }
 
 TEST(frames_separate_the_program_from_the_runtime) {

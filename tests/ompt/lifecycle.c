@@ -66,6 +66,42 @@ TEST(a_tool_may_finalize_itself_and_the_program_goes_on) {
     CHECK_TEXT(RUN_SCENARIO(finalized_early, WITH_TOOL).output, BEGINS ENDS "control:-2 ");
 }
 
+SCENARIO(stopped_by_a_pause) {
+    CHECK_EQ(members_of_team(2), 2);
+    CHECK(omp_pause_resource(omp_pause_stop_tool, omp_get_initial_device()) != 0);
+    printf("refused ");
+    CHECK_EQ(omp_pause_resource_all(omp_pause_stop_tool), 0);
+    exercise_team(3);
+    printf("control:%d ", omp_control_tool(1, 0, NULL));
+}
+
+TEST(a_pause_of_all_devices_may_stop_the_tool) {
+    CHECK_TEXT(RUN_SCENARIO(stopped_by_a_pause, WITH_TOOL).output,
+               BEGINS "refused " ENDS "control:-2 ");
+    CHECK_TEXT(RUN_SCENARIO(stopped_by_a_pause, "OMP_TOOL=enabled").output, "refused control:-2 ");
+}
+
+static int (*const queries[])(void) = {
+    omp_get_thread_num,   omp_get_num_threads, omp_in_parallel,    omp_get_level,
+    omp_get_active_level, omp_get_num_procs,   omp_get_team_num,   omp_in_final,
+    omp_get_cancellation, omp_get_max_teams,   omp_get_num_places, omp_get_num_devices,
+    omp_is_initial_device};
+
+SCENARIO(one_query) {
+    queries[strtol(getenv("QUERY"), NULL, 10)]();
+    printf("asked ");
+}
+
+TEST(any_routine_starts_the_tool) {
+    for (size_t i = 0; i < sizeof queries / sizeof *queries; i++) {
+        char query[16];
+        snprintf(query, sizeof query, "QUERY=%zu", i);
+        CHECK_CONTAINS(
+            RUN_SCENARIO(one_query, i % 2 ? WITH_TOOL : "LD_PRELOAD=" TOOL, query).output,
+            "initialize(0) +initial +task(1/1) asked ");
+    }
+}
+
 SCENARIO(exit_in_region) {
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 1) exit(3);

@@ -6,11 +6,20 @@
 #include "core/thread.h"
 #include "topo/places.h"
 
-ROUTINE("OMP_4.5", int, omp_get_num_places, void) { return (int)places_count(); }
+ROUTINE("OMP_4.5", int, omp_get_num_places, void) {
+    thread_for_query();
+    return (int)places_count();
+}
 
-ROUTINE("OMP_4.5", int, omp_get_place_num_procs, int place) { return (int)place_num_cpus(place); }
+ROUTINE("OMP_4.5", int, omp_get_place_num_procs, int place) {
+    thread_for_query();
+    return (int)place_num_cpus(place);
+}
 
-ROUTINE("OMP_4.5", void, omp_get_place_proc_ids, int place, int *ids) { place_cpu_ids(place, ids); }
+ROUTINE("OMP_4.5", void, omp_get_place_proc_ids, int place, int *ids) {
+    thread_for_query();
+    place_cpu_ids(place, ids);
+}
 
 static const struct placement *placement(void) { return &thread_current()->member->placement; }
 
@@ -34,6 +43,7 @@ static size_t terminate(char *buffer, size_t size, size_t length) {
 }
 
 ROUTINE("OMP_5.0", void, omp_set_affinity_format, const char *format) {
+    thread_for_query();
     affinity_set_format(view_of(format));
 }
 

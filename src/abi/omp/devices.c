@@ -8,19 +8,27 @@
 // The values of omp_invalid_device.
 enum { GNU_INVALID_DEVICE = -4, LLVM_INVALID_DEVICE = -2 };
 
+static int count_devices(void) {
+    thread_for_query();
+    return device_count();
+}
+
 // The host's number is the number of other devices.
-GNU_FORM("OMP_4.0", int, omp_get_num_devices, void) { return device_count(); }
-GNU_FORM("OMP_4.5", int, omp_get_initial_device, void) { return device_count(); }
-GNU_FORM("OMP_5.0.2", int, omp_get_device_num, void) { return device_count(); }
+GNU_FORM("OMP_4.0", int, omp_get_num_devices, void) { return count_devices(); }
+GNU_FORM("OMP_4.5", int, omp_get_initial_device, void) { return count_devices(); }
+GNU_FORM("OMP_5.0.2", int, omp_get_device_num, void) { return count_devices(); }
 
 LLVM_FORM(int, omp_get_num_devices, void) {
     RETURN_IF_FOREIGN(omp_get_num_devices);
-    return device_count();
+    return count_devices();
 }
 EXPORT_AS(llvm_omp_get_num_devices, "omp_get_initial_device@VERSION");
 EXPORT_AS(llvm_omp_get_num_devices, "omp_get_device_num@VERSION");
 
-ROUTINE("OMP_4.0", int, omp_is_initial_device, void) { return true; }
+ROUTINE("OMP_4.0", int, omp_is_initial_device, void) {
+    thread_for_query();
+    return true;
+}
 
 ROUTINE("OMP_4.0", void, omp_set_default_device, int device) {
     if (device != DEVICE_NUMBER_DEFAULT) icvs_modify(thread_current())->default_device = device;

@@ -4,11 +4,20 @@
 #include "core/thread.h"
 #include "os/clock.h"
 
-ROUTINE("OMP_2.0", double, omp_get_wtime, void) { return (double)clock_ns() / SECOND; }
+ROUTINE("OMP_2.0", double, omp_get_wtime, void) {
+    thread_for_query();
+    return (double)clock_ns() / SECOND;
+}
 
-ROUTINE("OMP_2.0", double, omp_get_wtick, void) { return (double)clock_tick_ns() / SECOND; }
+ROUTINE("OMP_2.0", double, omp_get_wtick, void) {
+    thread_for_query();
+    return (double)clock_tick_ns() / SECOND;
+}
 
-ROUTINE("OMP_5.1", void, omp_display_env, int verbose) { settings_display(verbose); }
+ROUTINE("OMP_5.1", void, omp_display_env, int verbose) {
+    thread_for_query();
+    settings_display(verbose);
+}
 
 // When the host's workers end, where otherwise they only sleep.
 enum worker_end { ON_ANY_PAUSE, ON_HARD_PAUSE };
@@ -32,11 +41,15 @@ static int pause_one(omp_pause_resource_t kind, int number, enum worker_end when
     return device != NO_DEVICE && pause_device(kind, device, when) ? 0 : -1;
 }
 
+// To stop the tool is a hard pause, which only the routine for all devices accepts.
 static int pause_all(omp_pause_resource_t kind, enum worker_end when) {
+    bool stops_tool = kind == omp_pause_stop_tool;
+    if (stops_tool) kind = omp_pause_hard;
     if (!pause_device(kind, PROVIDER_HOST, when)) return -1;
     int result = 0;
     for (int device = 0, count = device_count(); device < count; device++)
         if (!pause_device(kind, device, when)) result = -1;
+    if (stops_tool) hooks_stop_tool();
     return result;
 }
 

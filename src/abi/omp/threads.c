@@ -1,6 +1,6 @@
 // Routines about threads, teams and tasks, and the control variables that steer them.
 //
-// A question that needs no control variable never starts the runtime.
+// A question that needs no control variable starts the runtime only for a tool.
 #include "abi/omp/routine.h"
 #include "base/message.h"
 #include "core/league.h"
@@ -8,9 +8,10 @@
 
 static const struct icvs *icvs(void) { return thread_current()->task->icvs; }
 static struct icvs *changed_icvs(void) { return icvs_modify(thread_current()); }
-static const struct team *team(void) { return thread_peek()->member->team; }
+static const struct team *team(void) { return thread_for_query()->member->team; }
 
 static const struct settings *loaded_settings(void) {
+    thread_for_query();
     settings_load();
     return &settings;
 }
@@ -18,11 +19,11 @@ static const struct settings *loaded_settings(void) {
 // Where the thread stands.
 
 ROUTINE("OMP_1.0", int, omp_get_thread_num, void) {
-    return (int)member_number(thread_peek()->member);
+    return (int)member_number(thread_for_query()->member);
 }
 
 ROUTINE("OMP_1.0", int, omp_get_num_threads, void) {
-    return (int)member_team_size(thread_peek()->member);
+    return (int)member_team_size(thread_for_query()->member);
 }
 
 ROUTINE("OMP_1.0", int, omp_in_parallel, void) { return team()->active_level > 0; }
@@ -33,7 +34,7 @@ ROUTINE("OMP_4.0", int, omp_get_num_teams, void) { return (int)team()->group->nu
 
 // NULL for a level that does not exist.
 static const struct member *ancestor(int level) {
-    struct member *member = thread_peek()->member;
+    struct member *member = thread_for_query()->member;
     return level < 0 || level > (int)member->team->level ? NULL : member_ancestor(member, level);
 }
 
@@ -57,7 +58,10 @@ ROUTINE("OMP_1.0", int, omp_get_max_threads, void) {
     return (int)icv_num_threads(thread_current());
 }
 
-ROUTINE("OMP_1.0", int, omp_get_num_procs, void) { return (int)placement_num_cpus(); }
+ROUTINE("OMP_1.0", int, omp_get_num_procs, void) {
+    thread_for_query();
+    return (int)placement_num_cpus();
+}
 
 ROUTINE("OMP_3.0", int, omp_get_thread_limit, void) { return (int)icvs()->thread_limit; }
 ROUTINE("OMP_1.0", void, omp_set_dynamic, int dynamic) { changed_icvs()->dynamic = dynamic; }
@@ -71,7 +75,10 @@ LLVM_FORM(void, omp_set_max_active_levels, int levels) {
 }
 
 LLVM_FORM(int, omp_get_max_active_levels, void) { return (int)icvs()->max_active_levels; }
-LLVM_FORM(int, omp_get_supported_active_levels, void) { return MAX_ACTIVE_LEVELS; }
+LLVM_FORM(int, omp_get_supported_active_levels, void) {
+    thread_for_query();
+    return MAX_ACTIVE_LEVELS;
+}
 LLVM_FORM(int, omp_get_nested, void) { return icvs()->max_active_levels > 1; }
 
 GNU_FORM("OMP_3.0", void, omp_set_max_active_levels, int levels) {
@@ -82,7 +89,10 @@ GNU_FORM("OMP_3.0", int, omp_get_max_active_levels, void) {
     return (int)min_u64(icvs()->max_active_levels, GNU_ACTIVE_LEVELS);
 }
 
-GNU_FORM("OMP_5.0.1", int, omp_get_supported_active_levels, void) { return GNU_ACTIVE_LEVELS; }
+GNU_FORM("OMP_5.0.1", int, omp_get_supported_active_levels, void) {
+    thread_for_query();
+    return GNU_ACTIVE_LEVELS;
+}
 
 GNU_FORM("OMP_1.0", int, omp_get_nested, void) {
     unsigned levels = routine_omp_get_max_active_levels();
@@ -101,6 +111,7 @@ ROUTINE("OMP_4.0", omp_proc_bind_t, omp_get_proc_bind, void) {
 // Leagues. A value of 0 takes back an earlier call.
 
 static bool is_count(const char *routine, int value) {
+    thread_for_query();
     if (value < 0) warn_user("%s(%d) is ignored: the value is negative", routine, value);
     return value >= 0;
 }
@@ -114,12 +125,12 @@ ROUTINE("OMP_5.1", void, omp_set_teams_thread_limit, int limit) {
 }
 
 ROUTINE("OMP_5.1", int, omp_get_max_teams, void) {
-    settings_load();
+    loaded_settings();
     return (int)league_num_teams();
 }
 
 ROUTINE("OMP_5.1", int, omp_get_teams_thread_limit, void) {
-    settings_load();
+    loaded_settings();
     return (int)league_thread_limit();
 }
 
@@ -155,11 +166,11 @@ LLVM_FORM(void, omp_get_schedule, omp_sched_t *kind, int *chunk) {
 // Tasks and cancellation.
 
 ROUTINE("OMP_3.1", int, omp_in_final, void) {
-    return (thread_peek()->task->flags & TASK_FINAL) != 0;
+    return (thread_for_query()->task->flags & TASK_FINAL) != 0;
 }
 
 ROUTINE("OMP_5.2", int, omp_in_explicit_task, void) {
-    return task_parent(thread_peek()->task) != NULL;
+    return task_parent(thread_for_query()->task) != NULL;
 }
 
 ROUTINE("OMP_4.5", int, omp_get_max_task_priority, void) {

@@ -61,7 +61,7 @@ void loop_begin(struct member *member, uint64_t trip_count, struct schedule sche
     loop->trip_count = trip_count;
     loop->ordered = schedule.ordered && member_team_size(member) > 1;
     loop->method = plan(member, schedule);
-    loop->quick = loop->method == LOOP_STEALING && !hooks_on;
+    loop->quick = loop->method == LOOP_STEALING && !hooks_exact;
     if (loop->ordered) loop->turn = (struct turn){0};
     if (loop->ordered && loop->method == LOOP_STATIC) loop->share = workshare_next(member);
 }

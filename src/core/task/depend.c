@@ -91,7 +91,7 @@ void taskwait_body(UNUSED void *payload) {}
 void taskwait_for(struct thread *self, const struct dependence_list *list, bool nowait,
                   const void *caller) {
     // It is an empty task with those dependences, which only tools need to see as one.
-    if (nowait || unlikely(hooks_on)) {
+    if (nowait || unlikely(hooks_exact)) {
         struct task *task = task_create(self, taskwait_body, 0, 1, nowait ? 0 : TASK_UNDEFERRED);
         task_submit(self, task, list, caller);
     } else {

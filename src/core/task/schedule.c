@@ -33,8 +33,7 @@ COLD void task_invoke_watched(struct thread *self, struct task *task, struct tas
     EMIT(EVENT_TASK_BEGIN, NULL, task, previous);
     if (task->flags & (TASK_CLEANS_UP | TASK_DETACHED) ||
         !task_is_cancelled(self->member->team, task)) {
-        EMIT(EVENT_BODY_CALL, NULL, __builtin_frame_address(0), false);
-        task->body(task->payload);
+        hooks_call_body(task->body, task->payload);
     } else {
         EMIT(EVENT_TASK_DISCARD, NULL, task, 0);
     }

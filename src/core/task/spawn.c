@@ -153,7 +153,7 @@ void task_begin_undeferred(struct thread *self, struct task *task, const void *c
     task_begin_inline(self, task);
     if (likely(!hooks_on)) return;
     hooks_emit(EVENT_TASK_BEGIN, NULL, task, (uintptr_t)task_parent(task));
-    hooks_emit(EVENT_BODY_CALL, NULL, __builtin_dwarf_cfa(), true);
+    hooks_emit(EVENT_BODY_CALL, NULL, NULL, 0);
 }
 
 void task_end_undeferred(struct thread *self, struct task *task) {

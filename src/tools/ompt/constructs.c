@@ -40,7 +40,7 @@ void on_work_begin(struct task_record *task, const struct work_size *size, enum 
     } else if (kind == WORK_TASKLOOP) {
         task->taskloop = *size;
         task->taskloop_tasks = 0;
-        record_enter_runtime(task);
+        record_enter_runtime(task, caller);
     }
     uint64_t count = *(const uint64_t *)size;
     DISPATCH(work, type, ompt_scope_begin, task->parallel, &task->data, count, caller);
@@ -92,7 +92,7 @@ void report_wait(struct task_record *task, ompt_scope_endpoint_t endpoint, ompt_
                  const void *caller) {
     ompt_data_t *parallel = task->parallel;
     if (endpoint == ompt_scope_begin) {
-        record_enter_runtime(task);
+        record_enter_runtime(task, caller);
         if (kind != ompt_sync_region_taskgroup)
             DISPATCH(sync_region, kind, endpoint, parallel, &task->data, caller);
         record_set_state(task, wait_states[kind], parallel);

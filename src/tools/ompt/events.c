@@ -61,7 +61,7 @@ static void on_task_event(struct task_record *task, enum event event, const void
     case EVENT_BODY_CALL:
         // The threads of a league, and a taskwait, have bodies that the tool is not shown.
         if (!thread_peek()->member->team->is_league && thread_peek()->task->body != taskwait_body)
-            record_call_body(task, object, detail);
+            record_call_body(task, (struct body_call *)object);
         break;
     case EVENT_IMPLICIT_TASK_END: on_implicit_task_end(task); break;
     case EVENT_TASK_BEGIN: on_task_begin(task, object); break;
@@ -69,7 +69,7 @@ static void on_task_event(struct task_record *task, enum event event, const void
     case EVENT_TASK_END: on_task_end(task, object); break;
     default:
         if (event == EVENT_SYNC_BEGIN && detail == SYNC_BARRIER_JOIN) record_end_body(task);
-        record_enter_runtime(task);
+        record_enter_runtime(task, caller);
         on_call(task, event, caller, (void *)object, detail);
         record_leave_runtime(task);
     }

@@ -31,7 +31,7 @@ static bool is_nested(const void *lock, enum mutex_kind kind) {
 
 static void begin_wait(struct task_record *task, ompt_state_t state, const void *lock) {
     task->state_before_mutex = load_relaxed(&task->state);
-    record_enter_runtime(task);
+    record_enter_runtime(task, NULL);
     record_set_state(task, state, lock);
 }
 

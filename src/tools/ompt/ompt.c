@@ -50,8 +50,7 @@ static int control(int command, int modifier, void *argument, const void *caller
     ompt_callback_control_tool_t callback = CALLBACK(control_tool);
     if (!callback) return omp_control_tool_nocallback;
     struct task_record *task = current_record();
-    hooks_sender_frame = __builtin_frame_address(0);
-    if (task) record_enter_runtime(task);
+    if (task) record_enter_runtime(task, caller);
     int result = callback(command, modifier, argument, caller);
     if (task) record_leave_runtime(task);
     return result;

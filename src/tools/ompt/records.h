@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/thread.h"
+#include "tools/calls.h"
 #include "tools/ompt/callbacks.h"
 
 // The thread that runs the task writes it, except where noted.
@@ -62,6 +63,7 @@ struct thread_record {
     const struct slab *task_slabs[TASK_SIZES]; // The newest that the sanitizer was told of.
     unsigned hint;                             // For its next lock operation.
     struct target_record target;
+    struct call_cache *calls;
     struct pool records;
 };
 
@@ -83,12 +85,13 @@ struct task_record *record_create(int flags);
 void record_free(struct task_record *task); // On any thread.
 
 // These pairs nest. Between them the task's enter frame is set.
-void record_enter_runtime(struct task_record *task);
+void record_enter_runtime(struct task_record *task, const void *caller);
+void record_enter_offload(struct task_record *task, const void *caller); // The offload library.
 void record_leave_runtime(struct task_record *task);
 
 void record_set_state(struct task_record *task, ompt_state_t state, const void *awaited);
 void record_resume_work(struct task_record *task);
 
-// Sets the current task's exit frame, as EVENT_BODY_CALL gives it.
-void record_call_body(struct task_record *task, const void *frame, bool by_program);
+// Sets the current task's exit frame, or has it set. `call` is the object of EVENT_BODY_CALL.
+void record_call_body(struct task_record *task, struct body_call *call);
 void record_end_body(struct task_record *task);

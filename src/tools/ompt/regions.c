@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "os/clock.h"
 #include "tools/ompt/events.h"
 #include "tools/ompt/sanitizer.h"
 
@@ -17,6 +18,7 @@ static ompt_data_t *data_of(struct team_ompt *region) { return (ompt_data_t *)&r
 void on_thread_begin(bool is_worker) {
     struct thread_record *thread = allocate_lines(sizeof *thread, "a tool's data");
     thread->records.block_size = align_up(sizeof(struct task_record), CACHE_LINE);
+    thread->calls = allocate_zeroed(1, sizeof *thread->calls, "a tool's data");
     store_release(&this_thread, thread);
     DISPATCH(thread_begin, is_worker ? ompt_thread_worker : ompt_thread_initial, &thread->data);
 }
@@ -28,6 +30,7 @@ void on_thread_end(void) {
     store_relaxed(&this_thread, NULL);
     fence_compiler();
     pool_destroy(&thread->records);
+    free(thread->calls);
     free(thread);
 }
 
@@ -41,7 +44,7 @@ void on_region_begin(struct task_record *task, struct team *team, unsigned reque
                      const void *caller) {
     struct team_ompt *region = region_of(team);
     *region = (struct team_ompt){.encountering = task};
-    record_enter_runtime(task);
+    record_enter_runtime(task, caller);
     record_set_state(task, ompt_state_overhead, NULL);
     DISPATCH(parallel_begin, &task->data, &task->frame, data_of(region), requested,
              region_flags(team), caller);
@@ -77,7 +80,7 @@ static struct task_record *create_initial_task(const struct team *team) {
         task->in_league = true;
         sanitizer_acquire(&region_of(league)->data);
     } else if (task->below) {
-        record_enter_runtime(task->below);
+        record_enter_runtime(task->below, NULL);
     }
     return task;
 }
@@ -133,10 +136,10 @@ void on_implicit_task_end(struct task_record *task) {
 // No barrier completes in a cancelled region. But no thread may end its implicit task while
 // another can still make a task, which it might then steal.
 static void await_cancelled_team(const struct member *member) {
-    enum { POLL_MICROSECONDS = 50 };
+    enum { POLL_NS = 50 * MICROSECOND };
     _Atomic unsigned *finished = &region_of(member->team)->finished;
     add_acq_rel(finished, 1);
-    while (load_acquire(finished) < member_team_size(member)) usleep(POLL_MICROSECONDS);
+    while (load_acquire(finished) < member_team_size(member)) os_sleep_ns(POLL_NS);
 }
 
 void on_join(struct task_record *task, ompt_scope_endpoint_t endpoint, const void *caller) {

@@ -9,6 +9,7 @@
 #include "abi/export.h"
 #include "base/message.h"
 #include "config/settings.h"
+#include "hooks/hooks.h"
 #include "os/library.h"
 
 enum { OPENMP_VERSION = 202111 };
@@ -20,7 +21,7 @@ static start_function *first_start, *next_start;
 
 // Looking a name up takes the loader's lock. That is safe here, but not when the runtime starts:
 // a library's constructor may hold the lock while it waits for a thread that uses OpenMP.
-__attribute__((constructor)) static void find_definitions(void) {
+static void find_definitions(void) {
     next_start = (start_function *)os_symbol_next("ompt_start_tool");
     first_start = (start_function *)os_symbol_first("ompt_start_tool");
 }
@@ -62,6 +63,15 @@ static ompt_start_tool_result_t *ask(start_function *start, const char *where, F
 }
 
 static bool is_own(start_function *start) { return start == entry_ompt_start_tool; }
+
+// The settings are not read yet, since the program may still change its environment.
+__attribute__((constructor)) static void look_for_tool(void) {
+    if (first_start) return; // An earlier constructor has started the runtime.
+    find_definitions();
+    const char *libraries = getenv("OMP_TOOL_LIBRARIES");
+    if (next_start || (first_start && !is_own(first_start)) || (libraries && *libraries))
+        store_relaxed(&hooks_tool_waits, true);
+}
 
 // A library that is passed over stays loaded, since it may have registered exit handlers.
 static ompt_start_tool_result_t *ask_library(const char *path, FILE *log) {

@@ -29,7 +29,7 @@ static void on_construct(struct task_record *task, const struct device_event *ev
     struct target_record *target = &record_of_thread()->target;
     if (endpoint == ompt_scope_begin) {
         *target = (struct target_record){.device = event->device, .id = inquiry_unique_id()};
-        record_enter_runtime(task);
+        record_enter_offload(task, caller);
         record_set_state(task,
                          event->construct == CONSTRUCT_TARGET   ? ompt_state_wait_target
                          : event->construct == CONSTRUCT_UPDATE ? ompt_state_wait_target_update
@@ -109,7 +109,7 @@ static void on_operation(struct task_record *task, const struct device_event *ev
     if (endpoint != ompt_scope_end) {
         if (!target->id) *target = (struct target_record){0};
         target->operation_id = inquiry_unique_id();
-        record_enter_runtime(task);
+        record_enter_offload(task, caller);
     }
     if (event->kind == EVENT_KERNEL_SUBMIT) {
         on_submit(event, endpoint);

@@ -73,7 +73,7 @@ void on_task_create(struct task_record *task, struct task *created, unsigned cre
              (creation & CREATION_DEPENDS) != 0, caller);
     // Its creator waits in the runtime until it can begin.
     if (record->flags & ompt_task_undeferred) {
-        record_enter_runtime(task);
+        record_enter_runtime(task, caller);
         if (creation & CREATION_DEPENDS) record_set_state(task, ompt_state_wait_taskwait, record);
     }
 }
@@ -140,7 +140,7 @@ void on_task_begin(struct task_record *task, const struct task *next) {
     if (record->flags & ompt_task_undeferred) {
         record_resume_work(task);
     } else {
-        record_enter_runtime(task);
+        record_enter_runtime(task, NULL);
     }
     if (record->flags & ompt_task_taskwait) return;
     // It will wait for the device itself, so that all the callbacks nest, on this thread.
