@@ -6,9 +6,9 @@ build = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory
 
 # Targets that CMake defines under the same name.
-passed_on = soak bench bench-model bench-gpu gpu-resources test-device-full bench-vgpu
+passed_on = soak bench bench-gpu gpu-resources test-device-full bench-vgpu
 
-.PHONY: all configure demo test lint deb record-exports clean $(passed_on)
+.PHONY: all configure demo test lint deb record-exports bench-scale clean $(passed_on)
 
 all: configure
 	@$(build)
@@ -23,7 +23,7 @@ demo:
 	@examples/demo $(BUILD)
 
 test:
-	@scripts/install-packages build test deb
+	@scripts/install-packages build test scale deb
 	@$(MAKE) all
 	@$(build) --target tests
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
@@ -41,6 +41,11 @@ deb:
 # After adding an entry point: from then on, a test fails if it disappears.
 record-exports: all
 	@BUILD_TREE=$(BUILD) python3 -B tests/cli/test_exports.py
+
+bench-scale:
+	@scripts/install-packages build scale
+	@$(MAKE) all
+	@$(build) --target $@
 
 $(passed_on): all
 	@$(build) --target $@
