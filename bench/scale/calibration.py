@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from math import exp, log, sqrt
-from statistics import geometric_mean, median
+from math import sqrt
+from statistics import median, median_low
 
 from driver.contenders import Contender
 from driver.tables import number
@@ -18,10 +18,12 @@ PROBED = ("instruction", "atomic", "pause", "clock", "system_call", "wake_call",
           "start_call", "start_delay")  # fmt: skip
 ROUND_TRIP = Row("round_trip", "", options=("--count", "300", "--samples", "3"))
 FITTING_STEPS = 4
+CLOSE = 1.5
 
 # A virtual machine's CPUs share a cache at one moment and not at the next. Round trips that differ
 # by this factor show that they have moved.
-MOVED = 2
+MOVED = 1.6
+RARE = 0.1  # A distance that has no larger share of the samples is left out.
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Calibrator:
             for contender in self.contenders:
                 ns = self.runner.on_real_cpus(row, contender).ns
                 after = self.real(ROUND_TRIP)
-                if max(before, after) < MOVED * min(before, after):
+                if alike(before, after):
                     samples.append(Sample(row, contender, ns, sqrt(before * after)))
                 before = after
         return samples
@@ -88,7 +90,7 @@ class Calibrator:
             errors.append(self.errors(group, costs))
             remarks.append(
                 f"With a round trip of {number(trip)} ns, a transfer costs "
-                f"{number(costs.same_cache)} ns. {describe(list(errors[-1].values()))}"
+                f"{number(costs.same_cache)} ns. {describe(errors[-1])}"
             )
         table = [["Model / real", *(each.name for each in self.contenders)]]
         for row in rows:
@@ -99,19 +101,28 @@ class Calibrator:
 
 
 def by_distance(samples: list[Sample]) -> list[list[Sample]]:
-    """The samples taken with the CPUs near each other, and those with them far apart."""
-    trips = sorted(sample.round_trip for sample in samples)
-    if not trips:
+    """Groups of samples with like round trips, nearest first."""
+    if not samples:
         raise SystemExit("bench: the machine is too unsteady to calibrate on")
-    near = [sample for sample in samples if sample.round_trip < MOVED * trips[0]]
-    far = [sample for sample in samples if sample.round_trip >= MOVED * trips[0]]
-    return [near, far] if far else [near]
+    groups: dict[float, list[Sample]] = {}
+    rest = samples
+    while len(rest) > RARE * len(samples):
+        usual = median_low(sample.round_trip for sample in rest)
+        groups[usual] = [sample for sample in rest if alike(sample.round_trip, usual)]
+        rest = [sample for sample in rest if not alike(sample.round_trip, usual)]
+    return [groups[trip] for trip in sorted(groups)]
 
 
-def describe(errors: list[float]) -> str:
-    factors = sorted(exp(abs(log(error))) for error in errors)
+def alike(one_trip: float, another: float) -> bool:
+    return max(one_trip, another) < MOVED * min(one_trip, another)
+
+
+def describe(errors: dict[tuple[Row, Contender], float]) -> str:
+    factors = {cell: max(error, 1 / error) for cell, error in errors.items()}
+    row, contender = max(factors, key=lambda cell: factors[cell])
+    close = sum(factor <= CLOSE for factor in factors.values())
     return (
-        f"In {len(errors)} cells the model gives {geometric_mean(errors):.2f} of the real time on "
-        f"average. It is off by a factor of {median(factors):.2f} in the median cell, and of "
-        f"{factors[-1]:.1f} in the worst."
+        f"The median cell gives {median(errors.values()):.2f} of the real time, and {close} of "
+        f"{len(errors)} are within a factor of {CLOSE}. The worst is `{row.name}` on "
+        f"{contender.name}, by a factor of {number(factors[row, contender])}."
     )

@@ -10,20 +10,20 @@ CPUS_FOR_TWO_NODES = 64
 
 @dataclass(frozen=True)
 class Costs:
-    """In nanoseconds. `--calibrate` measures all but the two far transfers."""
+    """In nanoseconds. All but `other_node` come from `--calibrate`."""
 
-    instruction: float = 0.15
-    atomic: float = 2.5  # An atomic change or a fence, on a line that the CPU has.
-    pause: float = 28
-    clock: float = 28  # Reading the time.
-    same_cache: float = 17  # Moving a line between CPUs that share a last-level cache.
-    other_cache: float = 85  # The same between caches of one NUMA node.
-    other_node: float = 170  # The same between NUMA nodes.
-    system_call: float = 650
-    wake_call: float = 7500  # What the waker pays for each thread that it wakes.
-    wake_delay: float = 38000  # Until that thread runs.
-    start_call: float = 25000  # What starting a thread costs its parent.
-    start_delay: float = 32000  # From the same call until the thread runs.
+    instruction: float = 0.135
+    atomic: float = 2.7  # An atomic change or a fence, on a line that the CPU has.
+    pause: float = 28.5
+    clock: float = 30  # Reading the time.
+    same_cache: float = 19.5  # Moving a line between CPUs that share a last-level cache.
+    other_cache: float = 86  # The same between caches of one NUMA node.
+    other_node: float = 172  # The same between NUMA nodes.
+    system_call: float = 610
+    wake_call: float = 6200  # What the waker pays for each thread that it wakes.
+    wake_delay: float = 48000  # Until that thread runs.
+    start_call: float = 21000  # What starting a thread costs its parent.
+    start_delay: float = 26500  # From the same call until the thread runs.
 
 
 @dataclass(frozen=True)

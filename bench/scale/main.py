@@ -87,7 +87,11 @@ def parse_arguments() -> argparse.Namespace:
         help="runs at a time; default: %(default)s")  # fmt: skip
     add("--build", type=Path, default=PROJECT / "build", metavar="DIR", help="the build tree")
     add("--verbose", action="store_true", help="print each command")
-    return parser.parse_intermixed_args()
+    arguments = parser.parse_intermixed_args()
+    changes = (arguments.patterns, arguments.set, arguments.cost, arguments.in_order)
+    if arguments.update_docs and any(changes):
+        parser.error("--update-docs takes no rows, --set, --cost or --in-order")
+    return arguments
 
 
 def matching_rows(patterns: list[str]) -> list[Row]:

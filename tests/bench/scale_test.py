@@ -70,6 +70,7 @@ class ModelTest(unittest.TestCase):
             ("--cost speed=1", "'speed'"),
             ("--cost pause=nan", "'nan'"),
             ("barier", "'barier'"),
+            ("barrier --update-docs", "takes no rows"),
         ):
             done = attempt(words)
             self.assertNotEqual(done.returncode, 0)

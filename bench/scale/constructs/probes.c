@@ -11,9 +11,9 @@
 
 #define PROBE(name, statement)                                                                     \
     BENCHMARK(name, "ns", 200, 1) {                                                                \
-        int64_t start = now_ns();                                                                  \
+        int64_t start = stopwatch_start();                                                         \
         _Pragma("GCC unroll 8") for (long i = 0; i < count; i++) statement;                        \
-        return ns_each(start, count);                                                              \
+        return stopwatch_stop(start, count);                                                       \
     }
 
 static atomic_long counter;

@@ -59,10 +59,10 @@ static void after_access(UNUSED unsigned vcpu, uint32_t kind, uint64_t address, 
     caches_access(address, qemu_plugin_mem_is_store(kind) ? write : LOAD, site);
 }
 
-// Whether it has the lock prefix, or is `xchg`.
+// Whether it has the lock prefix, or is `xchg`. Other prefixes may come first.
 static bool is_atomic(const uint8_t *code) {
-    static const char other_prefixes[] = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf2\xf3";
-    while (memchr(other_prefixes, *code, strlen(other_prefixes)) || (*code & 0xf0) == 0x40) code++;
+    static const uint8_t others[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf2, 0xf3};
+    while (memchr(others, *code, sizeof others) || (*code & 0xf0) == 0x40) code++;
     return *code == 0xf0 || *code == 0x86 || *code == 0x87;
 }
 
