@@ -1,5 +1,5 @@
 # The virtual GPU: a PTX interpreter, and the CUDA driver interface around it.
-file(GLOB interpreter_sources CONFIGURE_DEPENDS ptx/*.c isa/*.c machine/*.c model.c
+file(GLOB interpreter_sources CONFIGURE_DEPENDS ptx/*.c isa/*.c machine/*.c model.c names.c
      ${PROJECT_SOURCE_DIR}/src/config/scanner.c ${PROJECT_SOURCE_DIR}/src/config/text.c
      ${PROJECT_SOURCE_DIR}/src/base/alloc.c ${PROJECT_SOURCE_DIR}/src/base/message.c)
 add_library(vgpu_interpreter OBJECT ${interpreter_sources})

@@ -25,7 +25,8 @@ function(vgpu_cases target)
 endfunction()
 
 vgpu_cases(vgpu-cases examples.c integer_instructions.c float_instructions.c rounding.c functions.c
-           teamwork.c reports.c loading.c streams.c driver.c architectures.c)
+           teamwork.c reports.c loading.c streams.c driver.c architectures.c
+           ordering.c limits.c linking.c)
 set(corpus ${CMAKE_CURRENT_SOURCE_DIR}/corpus)
 vgpu_test(cases COMMAND vgpu-cases ENVIRONMENT VGPU_TEST_PTX=${corpus}/sample.ptx)
 

@@ -1,6 +1,8 @@
 // Devices, memory, modules and launches, as a program that uses the driver sees them.
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "kernels.h"
@@ -177,4 +179,53 @@ TEST(a_launch_must_fit_the_kernel_and_the_device) {
     CHECK_OK(cuFuncSetAttribute(large, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 100000));
     CHECK_OK(launch_plain(large, 1, 1024, 100000));
     CHECK_OK(cuCtxSynchronize());
+}
+
+TEST(contexts_form_a_stack_and_end_when_they_are_destroyed) {
+    CUcontext primary = use_device(0);
+    CUcontext created;
+    CUcontext seen;
+    CHECK_OK(cuCtxCreate_v2(&created, 0, 0));
+    CHECK_OK(cuCtxPopCurrent_v2(&seen));
+    CHECK(seen == created);
+    CHECK_OK(cuCtxPushCurrent_v2(created));
+    CHECK_OK(cuCtxDestroy_v2(created));
+    CHECK_OK(cuCtxGetCurrent(&seen));
+    CHECK(seen == primary);
+    CHECK_EQ(cuCtxPushCurrent_v2(created), CUDA_ERROR_INVALID_CONTEXT);
+    CHECK_EQ(cuCtxDestroy_v2(primary), CUDA_ERROR_INVALID_CONTEXT);
+}
+
+static void print_status(void) { printf("%d ", cuCtxSynchronize()); }
+
+SCENARIO(call_the_driver_at_exit) {
+    atexit(print_status);
+    use_device(0);
+    atexit(print_status);
+}
+
+TEST(the_driver_ends_before_exit_handlers_that_are_older_than_it) {
+    CHECK_TEXT(RUN_SCENARIO(call_the_driver_at_exit).output, "0 4 ");
+}
+
+static void count_cpus(void *count) {
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    *(int *)count = CPU_COUNT(&cpus);
+}
+
+PROCESS_TEST(the_driver_s_threads_keep_the_cpus_of_the_thread_that_started_it,
+             "HEDDLE_VGPU_SEED=0") {
+    cpu_set_t all;
+    cpu_set_t one;
+    int count = 0;
+    sched_getaffinity(0, sizeof all, &all);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    use_device(0);
+    sched_setaffinity(0, sizeof all, &all);
+    CHECK_OK(cuLaunchHostFunc(NULL, count_cpus, &count));
+    CHECK_OK(cuCtxSynchronize());
+    CHECK_EQ(count, 1);
 }

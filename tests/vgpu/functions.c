@@ -4,6 +4,8 @@
 #include "kernels.h"
 
 TEST(a_recursive_function_keeps_its_frames_apart) {
+    use_device(0);
+    CHECK_OK(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 256 * 1024));
     const uint64_t *out =
         RUN_KERNEL(.declarations =
                        ".func (.param .b64 sum) total(.param .b64 n) {"
@@ -142,7 +144,7 @@ TEST(the_clock_advances_over_a_sleep_and_between_launches) {
 }
 
 TEST(printf_formats_its_packed_arguments) {
-    static const char format[] = "%d|%5.2f|%-3s|%c|%lx|%*u|%hhd|%.2s|100%%|%n|%";
+    static const char format[] = "%d|%5.2f|%-3s|%c|%lx|%*u|%hd|%.2s|100%%|%n|%";
     struct call {
         char format[sizeof format], word[4];
         struct {
@@ -159,7 +161,7 @@ TEST(printf_formats_its_packed_arguments) {
     CHECK_OK(cuMemAllocHost_v2((void **)&call, sizeof *call));
     *call = (struct call){
         .word = "ab",
-        .arguments = {-1, 2.5, call->word, 'z', 0xabc00000000, 4, 7, 255, call->format}};
+        .arguments = {-1, 2.5, call->word, 'z', 0xabc00000000, 4, 7, 65535, call->format}};
     strcpy(call->format, format);
     _Static_assert(offsetof(struct call, arguments) == 56, "as in the kernel");
     const struct run *run = TRY_KERNEL(

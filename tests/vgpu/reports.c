@@ -27,6 +27,28 @@ TEST(a_report_names_kernel_team_thread_and_source_lines) {
         .teams = 3, .threads = 64);
 }
 
+#define CALLS(outer, inner) ".func " outer "() { call " inner "; ret; }"
+
+TEST(a_report_gives_the_names_of_cxx_and_fortran_as_they_were_written) {
+    const struct run *run =
+        TRY_KERNEL(.declarations =
+                       ".global .b32 _ZN4grid5cellsE; .func _ZN4grid5relaxEPdi() { st.global.b32 "
+                       "[_ZN4grid5cellsE+4], 0; }" CALLS(
+                           "__omp_offloading_fe00_1a__Z5solveIfEvv_l17_omp_outlined",
+                           "_ZN4grid5relaxEPdi")
+                           CALLS("_QMheatFrunPstep",
+                                 "__omp_offloading_fe00_1a__Z5solveIfEvv_l17_omp_outlined")
+                               CALLS("__heat_MOD_run", "_QMheatFrunPstep")
+                                   CALLS("_Z4mainv$_omp_fn$0", "__heat_MOD_run"),
+                   .body = "call _Z4mainv$_omp_fn$0;");
+    CHECK_CONTAINS(run->printed, "at offset 4 of 'grid::cells' (4 bytes)");
+    CHECK_CONTAINS(run->printed, "in grid::relax(double*, int)\n");
+    CHECK_CONTAINS(run->printed, "in void solve<float>() [l17_omp_outlined]\n");
+    CHECK_CONTAINS(run->printed, "in heat::run::step\n");
+    CHECK_CONTAINS(run->printed, "in heat::run\n");
+    CHECK_CONTAINS(run->printed, "in main() [_omp_fn$0]\n");
+}
+
 TEST(without_a_line_table_a_report_gives_the_line_of_ptx) {
     CHECK_FAULT(CUDA_ERROR_LAUNCH_FAILED, "at line 8 of the PTX in k", .body = "\n\ntrap;");
 }

@@ -73,6 +73,21 @@ CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuMemGetAddressRange_v2(CUdeviceptr *base, size_t *size, CUdeviceptr address) {
+    ENTER(NEED_CONTEXT);
+    struct allocation *found = memory_find(address, 1);
+    bool is_known = found && found->use != USE_HEAP;
+    if (is_known && base) *base = found->address;
+    if (is_known && size) *size = found->size;
+    memory_drop(found);
+    return is_known ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *address, void *host, unsigned flags) {
+    if (flags || is_device_address((uintptr_t)host)) return CUDA_ERROR_INVALID_VALUE;
+    return cuPointerGetAttribute(address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (uintptr_t)host);
+}
+
 CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
     ENTER(NEED_CONTEXT);
     if (!value || attribute != CU_POINTER_ATTRIBUTE_DEVICE_POINTER) return CUDA_ERROR_INVALID_VALUE;

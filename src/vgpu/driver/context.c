@@ -1,34 +1,48 @@
 // The state of the driver as a whole: initialization, contexts and handles.
 #include <search.h>
+#include <stdlib.h>
 
 #include "vgpu/driver/driver.h"
 #include "vgpu/hardware.h"
 
-enum { DEFAULT_STACK_LIMIT = 1024, DEFAULT_HEAP_BYTES = 8 << 20 };
+enum { MAX_PUSHED_CONTEXTS = 64 };
 
 pthread_mutex_t driver_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static struct CUctx_st contexts[MAX_DEVICES];
+static struct CUctx_st contexts[MAX_DEVICES]; // The primary ones.
+static VECTOR(CUcontext) created; // Those that are destroyed are not freed, as streams are not.
 static void *handles;
-static _Atomic bool is_initialized; // Set by cuInit; cleared for good in a forked child.
-static _Thread_local CUcontext current;
+static _Atomic CUresult refusal = CUDA_ERROR_NOT_INITIALIZED; // What every call returns, if not 0.
+static _Thread_local CUcontext current, pushed[MAX_PUSHED_CONTEXTS];
+static _Thread_local unsigned pushed_count;
 static _Thread_local bool is_driver_thread;
 
 void become_driver_thread(void) { is_driver_thread = true; }
 CUcontext current_context(void) { return current; }
 
-static void forget_driver(void) { store_relaxed(&is_initialized, false); }
+static void forget_driver(void) { store_relaxed(&refusal, CUDA_ERROR_NOT_INITIALIZED); }
+
+// NVIDIA's driver ends in an exit handler, and so before those that were registered earlier.
+static void end_driver(void) { store_relaxed(&refusal, CUDA_ERROR_DEINITIALIZED); }
+
+static void start_context(CUcontext context, CUdevice device) {
+    context->memory.ordinal = device;
+    context->memory.capacity = device_memory_bytes();
+    limits_start(context);
+}
+
+static void retain(CUcontext context) {
+    if (!context->retains++ && sched_getaffinity(0, sizeof context->cpus, &context->cpus))
+        CPU_ZERO(&context->cpus);
+}
 
 static void initialize(void) {
     driver_settings_read();
-    for (int ordinal = 0; ordinal < MAX_DEVICES; ordinal++) {
-        contexts[ordinal].memory = (struct device_memory){.ordinal = ordinal,
-                                                          .capacity = device_memory_bytes(),
-                                                          .heap_capacity = DEFAULT_HEAP_BYTES};
-        contexts[ordinal].stack_limit = DEFAULT_STACK_LIMIT;
-    }
+    if (!driver_settings.devices) return;
+    for (int device = 0; device < MAX_DEVICES; device++) start_context(&contexts[device], device);
     pthread_atfork(NULL, NULL, forget_driver);
-    store_release(&is_initialized, driver_settings.devices > 0);
+    atexit(end_driver);
+    store_release(&refusal, CUDA_SUCCESS);
 }
 
 CUresult cuInit(unsigned flags) {
@@ -36,11 +50,11 @@ CUresult cuInit(unsigned flags) {
     if (flags) return CUDA_ERROR_INVALID_VALUE;
     pthread_once(&once, initialize);
     if (!driver_settings.devices) return CUDA_ERROR_NO_DEVICE;
-    return load_acquire(&is_initialized) ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
+    return load_acquire(&refusal);
 }
 
 CUresult enter_driver(enum need need) {
-    if (!load_acquire(&is_initialized)) return CUDA_ERROR_NOT_INITIALIZED;
+    TRY(load_acquire(&refusal));
     if (is_driver_thread) return CUDA_ERROR_NOT_PERMITTED;
     pthread_mutex_lock(&driver_lock);
     CUresult status = CUDA_SUCCESS;
@@ -57,6 +71,9 @@ void leave_driver(const CUresult *status) {
 bool context_is_valid(CUcontext context) {
     for (unsigned ordinal = 0; ordinal < MAX_DEVICES; ordinal++)
         if (context == &contexts[ordinal]) return context->retains > 0;
+    FOR_EACH (other, created) {
+        if (*other == context) return context->retains > 0;
+    }
     return false;
 }
 
@@ -90,7 +107,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     if (!device_is_valid(device)) return CUDA_ERROR_INVALID_DEVICE;
     if (!context) return CUDA_ERROR_INVALID_VALUE;
     *context = &contexts[device];
-    contexts[device].retains++;
+    retain(*context);
     return CUDA_SUCCESS;
 }
 
@@ -102,7 +119,52 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     if (!--contexts[device].retains) {
         context_wait(&contexts[device]);
         context_set_failure(&contexts[device], CUDA_SUCCESS);
+        contexts[device].has_used_heap = contexts[device].has_printed = false;
     }
+    return CUDA_SUCCESS;
+}
+
+static CUresult push(CUcontext context) {
+    if (pushed_count == MAX_PUSHED_CONTEXTS) return CUDA_ERROR_OUT_OF_MEMORY;
+    if (current) pushed[pushed_count++] = current;
+    current = context;
+    return CUDA_SUCCESS;
+}
+
+static void pop(void) { current = pushed_count ? pushed[--pushed_count] : NULL; }
+
+// The flags say how the host waits, which is all the same here.
+CUresult cuCtxCreate_v2(CUcontext *context, UNUSED unsigned flags, CUdevice device) {
+    ENTER(NEED_INIT);
+    if (!device_is_valid(device)) return CUDA_ERROR_INVALID_DEVICE;
+    if (!context) return CUDA_ERROR_INVALID_VALUE;
+    *context = NEW(struct CUctx_st);
+    VECTOR_PUSH(created, *context);
+    start_context(*context, device);
+    retain(*context);
+    return push(*context);
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context) {
+    ENTER(NEED_INIT);
+    if (!context_is_valid(context) || context == &contexts[context->memory.ordinal])
+        return CUDA_ERROR_INVALID_CONTEXT;
+    context->retains = 0;
+    context_wait(context);
+    if (context == current) pop();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+    ENTER(NEED_INIT);
+    return context_is_valid(context) ? push(context) : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context) {
+    ENTER(NEED_INIT);
+    if (!current) return CUDA_ERROR_INVALID_CONTEXT;
+    if (context) *context = current;
+    pop();
     return CUDA_SUCCESS;
 }
 
@@ -116,7 +178,10 @@ CUresult cuCtxGetCurrent(CUcontext *context) {
 CUresult cuCtxSetCurrent(CUcontext context) {
     ENTER(NEED_INIT);
     if (context && !context_is_valid(context)) return CUDA_ERROR_INVALID_CONTEXT;
-    current = context;
+    if (context)
+        current = context;
+    else
+        pop();
     return CUDA_SUCCESS;
 }
 
@@ -130,30 +195,4 @@ CUresult cuCtxGetDevice(CUdevice *device) {
 CUresult cuCtxSynchronize(void) {
     ENTER(NEED_CONTEXT);
     return context_wait(current);
-}
-
-// The stack limit is only kept: how much stack a kernel needs is known to ptxas alone.
-CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
-    ENTER(NEED_CONTEXT);
-    if (limit != CU_LIMIT_STACK_SIZE && limit != CU_LIMIT_MALLOC_HEAP_SIZE)
-        return CUDA_ERROR_UNSUPPORTED_LIMIT;
-    if (limit == CU_LIMIT_STACK_SIZE && value > MAX_STACK_BYTES) return CUDA_ERROR_INVALID_VALUE;
-    if (value > device_memory_bytes()) return CUDA_ERROR_OUT_OF_MEMORY;
-    if (limit == CU_LIMIT_STACK_SIZE)
-        current->stack_limit = value;
-    else
-        store_relaxed(&current->memory.heap_capacity, value);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
-    ENTER(NEED_CONTEXT);
-    if (!value) return CUDA_ERROR_INVALID_VALUE;
-    if (limit == CU_LIMIT_STACK_SIZE)
-        *value = current->stack_limit;
-    else if (limit == CU_LIMIT_MALLOC_HEAP_SIZE)
-        *value = load_relaxed(&current->memory.heap_capacity);
-    else
-        return CUDA_ERROR_UNSUPPORTED_LIMIT;
-    return CUDA_SUCCESS;
 }

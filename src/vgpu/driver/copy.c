@@ -36,6 +36,12 @@ static struct side on_device(CUdeviceptr address) {
 static bool resolve(struct side *side, const struct copy_work *copy, const char *role) {
     uint64_t extent = (copy->height - 1) * side->pitch + copy->width;
     side->allocation = memory_find(side->address, extent);
+    if (side->allocation && side->allocation->use == USE_HEAP) {
+        warn_user("virtual GPU: the %s of a transfer, at %#lx, is from malloc in a kernel, which "
+                  "only kernels can reach",
+                  role, side->address);
+        return false;
+    }
     if (side->allocation)
         side->bytes = side->allocation->bytes + (side->address - side->allocation->address);
     else if (side->may_be_pageable && !is_device_address(side->address))
@@ -179,6 +185,13 @@ CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size) {
 
 CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size) {
     return synchronously(cuMemcpyDtoHAsync_v2(to, from, size, NULL));
+}
+
+// Each address says for itself which side it is on.
+CUresult cuMemcpy(CUdeviceptr to, CUdeviceptr from, size_t size) {
+    struct side target = {.address = to, .may_be_pageable = true};
+    struct side origin = {.address = from, .may_be_pageable = true};
+    return synchronously(submit_row(target, origin, size, NULL));
 }
 
 // These two do not wait, in spite of their names.

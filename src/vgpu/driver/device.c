@@ -4,7 +4,7 @@
 #include "vgpu/driver/driver.h"
 #include "vgpu/hardware.h"
 
-enum { DRIVER_VERSION = 13000 };
+enum { DRIVER_VERSION = 13000, CLOCK_KILOHERTZ = 1000000 };
 
 CUresult cuDriverGetVersion(int *version) {
     if (!version) return CUDA_ERROR_INVALID_VALUE;
@@ -29,6 +29,7 @@ CUresult cuGetErrorString(CUresult error, const char **text) {
     case CUDA_ERROR_INVALID_VALUE: *text = "invalid argument"; break;
     case CUDA_ERROR_OUT_OF_MEMORY: *text = "out of memory"; break;
     case CUDA_ERROR_NOT_INITIALIZED: *text = "the driver is not initialized in this process"; break;
+    case CUDA_ERROR_DEINITIALIZED: *text = "the driver is shutting down"; break;
     case CUDA_ERROR_NO_DEVICE: *text = "the virtual GPU has no devices"; break;
     case CUDA_ERROR_NO_BINARY_FOR_GPU: *text = "the virtual GPU runs only PTX"; break;
     case CUDA_ERROR_INVALID_PTX: *text = "the PTX was refused"; break;
@@ -96,6 +97,17 @@ static int attribute_value(CUdevice_attribute attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return (int)model->architecture / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return (int)model->architecture % 10;
     case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return (int)driver_settings.is_unified;
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK:
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return REGISTERS_PER_MULTIPROCESSOR;
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return CLOCK_KILOHERTZ;
+    case CU_DEVICE_ATTRIBUTE_GPU_OVERLAP:
+    case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
+    case CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS:
+    case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT:
+    case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: return 1;
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: return 0;
     default: return -1;
     }
 }

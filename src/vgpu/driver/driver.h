@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 #include <time.h>
 
 #include "vgpu/alloc.h"
@@ -26,7 +27,7 @@ static inline bool device_is_valid(CUdevice device) {
     return (uint64_t)device < driver_settings.devices;
 }
 
-enum handle_kind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_MODULE, HANDLE_FUNCTION };
+enum handle_kind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_MODULE, HANDLE_FUNCTION, HANDLE_LINK };
 
 // The first field of each object that a program holds, other than a context.
 struct handle {
@@ -34,13 +35,15 @@ struct handle {
     CUcontext context;
 };
 
-// A device, and its primary context.
+// Each context has all of its device's memory to itself.
 struct CUctx_st {
     struct device_memory memory;
     unsigned retains;
     CUresult failure;        // The first fault of a kernel, which every later call returns.
     _Atomic bool has_failed; // The same, for running kernels, which read it without the lock.
-    size_t stack_limit;
+    size_t stack_limit, printf_limit;
+    bool has_used_heap, has_printed; // Then that limit is fixed.
+    cpu_set_t cpus; // Of the thread that made it, which the driver's own threads inherit.
     uint64_t launches;
     VECTOR(CUstream) streams; // The first is the default stream.
 };
@@ -99,6 +102,14 @@ void handle_open(struct handle *handle, enum handle_kind kind);
 void handle_close(struct handle *handle);
 bool handle_is_open(const void *handle, enum handle_kind kind);
 bool handle_is_current(const void *handle, enum handle_kind kind);
+
+// limits.c
+
+// Gives a new context the default limits, and sets their memory aside.
+void limits_start(CUcontext context);
+
+// Sets memory aside for a stack of this size for every thread that the device holds.
+CUresult set_stack_limit(CUcontext context, size_t bytes);
 
 // stream.c
 

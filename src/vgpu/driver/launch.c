@@ -57,36 +57,71 @@ static bool shape_is_valid(CUfunction function, const struct launch_request *req
            request->dynamic_shared_bytes <= function->max_dynamic_shared;
 }
 
+// The parameters come one by one or, through `extra`, laid out in a buffer.
+static bool copy_parameters(unsigned char *frame, const struct function *kernel, void **parameters,
+                            void **extra) {
+    if (parameters && extra) return false;
+    const unsigned char *buffer = NULL;
+    size_t size = 0;
+    for (; extra && *extra; extra += 2) {
+        if ((uintptr_t)*extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
+            buffer = extra[1];
+        else if ((uintptr_t)*extra == CU_LAUNCH_PARAM_BUFFER_SIZE && extra[1])
+            size = *(size_t *)extra[1];
+        else
+            return false;
+    }
+    for (size_t i = 0; i < kernel->parameters.count; i++) {
+        const struct place *place = &kernel->parameters.at[i];
+        if (!parameters && (!buffer || place->constant + place->size > size)) return false;
+        memcpy(frame + place->constant, parameters ? parameters[i] : buffer + place->constant,
+               place->size);
+    }
+    return true;
+}
+
+// The driver raises the stack's limit to what it knows that the kernel needs, and leaves it there.
+static CUresult provide_for(CUcontext context, const struct needs *needs) {
+    if (needs->stack_bytes > context->stack_limit)
+        TRY(set_stack_limit(context, needs->stack_bytes));
+    context->has_used_heap |= needs->uses_heap;
+    context->has_printed |= needs->prints;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         CUstream stream, void **parameters, void **extra) {
     ENTER(NEED_CONTEXT);
     TRY(stream_resolve(&stream));
     if (!handle_is_current(function, HANDLE_FUNCTION)) return CUDA_ERROR_INVALID_HANDLE;
-    if (extra) return CUDA_ERROR_NOT_SUPPORTED;
+    CUcontext context = current_context();
     const struct function *kernel = function->kernel;
-    struct launch_request request = {.kernel = kernel,
-                                     .grid = {grid_x, grid_y, grid_z},
-                                     .team_shape = {block_x, block_y, block_z},
-                                     .dynamic_shared_bytes = shared_bytes,
-                                     .seed =
-                                         driver_settings.seed + (current_context()->launches << 32),
-                                     .step_limit = driver_settings.step_limit,
-                                     .is_cancelled = &current_context()->has_failed,
-                                     .shares_host_memory = driver_settings.is_unified};
-    if (!shape_is_valid(function, &request) || (kernel->parameters.count && !parameters))
-        return CUDA_ERROR_INVALID_VALUE;
-
+    TRY(provide_for(context, &function->needs));
     struct launch_work *launch =
         allocate_zeroed(1, sizeof *launch + kernel->parameter_bytes, "a launch");
-    *launch = (struct launch_work){{.run = run_launch}, function->module, request};
-    launch->request.parameters = launch->parameters;
-    for (size_t i = 0; i < kernel->parameters.count; i++) {
-        const struct place *place = &kernel->parameters.at[i];
-        memcpy(launch->parameters + place->constant, parameters[i], place->size);
+    launch->work.run = run_launch;
+    launch->module = function->module;
+    launch->request =
+        (struct launch_request){.kernel = kernel,
+                                .needs = &function->needs,
+                                .grid = {grid_x, grid_y, grid_z},
+                                .team_shape = {block_x, block_y, block_z},
+                                .dynamic_shared_bytes = shared_bytes,
+                                .parameters = launch->parameters,
+                                .seed = driver_settings.seed + (context->launches << 32),
+                                .step_limit = driver_settings.step_limit,
+                                .stack_limit = context->stack_limit,
+                                .printf_limit = context->printf_limit,
+                                .is_cancelled = &context->has_failed,
+                                .shares_host_memory = driver_settings.is_unified};
+    if (!shape_is_valid(function, &launch->request) ||
+        !copy_parameters(launch->parameters, kernel, parameters, extra)) {
+        free(launch);
+        return CUDA_ERROR_INVALID_VALUE;
     }
     function->module->users++;
-    current_context()->launches++;
+    context->launches++;
     stream_submit(stream, &launch->work);
     return CUDA_SUCCESS;
 }

@@ -5,45 +5,10 @@
 #include "base/message.h"
 #include "vgpu/driver/kernel.h"
 #include "vgpu/hardware.h"
+#include "vgpu/names.h"
 
-// The reason goes to the caller's log or, if it has none, to the user.
-static void explain_refusal(const char *reason, unsigned option_count, const CUjit_option *options,
-                            void **values) {
-    char *log = NULL;
-    void **size = NULL;
-    for (unsigned i = 0; i < option_count; i++) {
-        if (options[i] == CU_JIT_ERROR_LOG_BUFFER) log = values[i];
-        if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) size = &values[i];
-    }
-    if (!log || !size || !*size) {
-        warn_user("virtual GPU: %s", reason);
-        return;
-    }
-    snprintf(log, (unsigned)(uintptr_t)*size, "virtual GPU: %s", reason);
-    *size = (void *)strlen(log);
-}
-
-static const char *binary_kind(const char *image) {
-    if (!strncmp(image, "\177ELF", 4)) return "a cubin";
-    if (!strncmp(image, "\x50\xed\x55\xba", 4) || !strncmp(image, "\xb1\x43\x62\x46", 4))
-        return "a fat binary";
-    return strncmp(image, "BC\xc0\xde", 4) ? NULL : "LLVM bitcode";
-}
-
-static CUresult decode(const char *image, struct module **decoded, struct load_error *error) {
-    if (binary_kind(image)) {
-        snprintf(error->text, sizeof error->text, "the image is %s, and only PTX can be run",
-                 binary_kind(image));
-        return CUDA_ERROR_NO_BINARY_FOR_GPU;
-    }
-    pthread_mutex_unlock(&driver_lock);
-    *decoded = module_load(image, &current_context()->memory, &driver_settings.model, error);
-    pthread_mutex_lock(&driver_lock);
-    if (*decoded) return CUDA_SUCCESS;
-    return error->kind == LOAD_TOO_NEW         ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-           : error->kind == LOAD_OUT_OF_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY
-                                               : CUDA_ERROR_INVALID_PTX;
-}
+// Only ptxas knows a kernel's registers. This many allow a team of the largest size.
+enum { NOMINAL_REGISTERS = REGISTERS_PER_MULTIPROCESSOR / MAX_TEAM_THREADS };
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned option_count,
                             CUjit_option *options, void **values) {
@@ -51,12 +16,7 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned option
     if (!module || !image || (option_count && (!options || !values)))
         return CUDA_ERROR_INVALID_VALUE;
     struct module *decoded = NULL;
-    struct load_error error;
-    CUresult status = decode(image, &decoded, &error);
-    if (status) {
-        explain_refusal(error.text, option_count, options, values);
-        return status;
-    }
+    TRY(decode_image(image, find_error_log(option_count, options, values), &decoded));
     *module = NEW(struct CUmod_st);
     **module = (struct CUmod_st){.decoded = decoded, .users = 1};
     handle_open(&(*module)->handle, HANDLE_MODULE);
@@ -67,8 +27,24 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
     return cuModuleLoadDataEx(module, image, 0, NULL, NULL);
 }
 
+CUresult cuModuleLoad(CUmodule *module, const char *path) {
+    if (!path) return CUDA_ERROR_INVALID_VALUE;
+    FILE *file = fopen(path, "re");
+    if (!file) return CUDA_ERROR_FILE_NOT_FOUND;
+    char *text = NULL;
+    bool is_read = getdelim(&text, &(size_t){0}, '\0', file) > 0;
+    fclose(file);
+    CUresult status = is_read ? cuModuleLoadData(module, text) : CUDA_ERROR_INVALID_IMAGE;
+    free(text);
+    return status;
+}
+
 void module_release(CUmodule module) {
     if (--module->users) return;
+    FOR_EACH (function, module->functions) {
+        free((*function)->needs.shared_variables.at);
+        free(*function);
+    }
     module_free(module->decoded);
     free(module->functions.at);
     free(module);
@@ -77,10 +53,7 @@ void module_release(CUmodule module) {
 CUresult cuModuleUnload(CUmodule module) {
     ENTER(NEED_CONTEXT);
     if (!handle_is_current(module, HANDLE_MODULE)) return CUDA_ERROR_INVALID_HANDLE;
-    FOR_EACH (function, module->functions) {
-        handle_close(&(*function)->handle);
-        free(*function);
-    }
+    FOR_EACH (function, module->functions) handle_close(&(*function)->handle);
     handle_close(&module->handle);
     module_release(module);
     return CUDA_SUCCESS;
@@ -93,11 +66,13 @@ static CUresult check_look_up(CUmodule module, const char *name) {
 
 static CUresult open_function(CUfunction *function, CUmodule module,
                               const struct function *kernel) {
-    uint32_t shared = kernel_shared_bytes(kernel);
+    struct needs needs = kernel_needs(kernel);
+    uint32_t shared = needs.shared_bytes;
     if (shared > DEFAULT_TEAM_SHARED) {
+        free(needs.shared_variables.at);
         warn_user(
             "virtual GPU: the kernel %s has %u bytes of static shared memory; the limit is %d",
-            kernel->name, shared, DEFAULT_TEAM_SHARED);
+            READABLE(kernel->name), shared, DEFAULT_TEAM_SHARED);
         return CUDA_ERROR_INVALID_PTX;
     }
     *function = NEW(struct CUfunc_st);
@@ -105,7 +80,7 @@ static CUresult open_function(CUfunction *function, CUmodule module,
                                     .kernel = kernel,
                                     .max_threads = kernel->max_threads ? kernel->max_threads
                                                                        : MAX_TEAM_THREADS,
-                                    .static_shared = shared,
+                                    .needs = needs,
                                     .max_dynamic_shared = DEFAULT_TEAM_SHARED - shared};
     handle_open(&(*function)->handle, HANDLE_FUNCTION);
     VECTOR_PUSH(module->functions, *function);
@@ -142,7 +117,9 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     if (!value) return CUDA_ERROR_INVALID_VALUE;
     switch (attribute) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = (int)function->max_threads; break;
-    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)function->static_shared; break;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = (int)function->needs.shared_bytes; break;
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: *value = (int)function->needs.stack_bytes; break;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: *value = NOMINAL_REGISTERS; break;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
         *value = (int)function->max_dynamic_shared;
         break;
@@ -155,7 +132,7 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
     ENTER(NEED_CONTEXT);
     if (!handle_is_current(function, HANDLE_FUNCTION)) return CUDA_ERROR_INVALID_HANDLE;
     if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
-        (unsigned)value > max_team_shared(&driver_settings.model) - function->static_shared)
+        (unsigned)value > max_team_shared(&driver_settings.model) - function->needs.shared_bytes)
         return CUDA_ERROR_INVALID_VALUE;
     function->max_dynamic_shared = value;
     return CUDA_SUCCESS;
@@ -169,7 +146,27 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction fun
     bool fits = (unsigned)block_size <= function->max_threads &&
                 shared_bytes <= function->max_dynamic_shared;
     *blocks = fits ? (int)teams_per_multiprocessor(&driver_settings.model, block_size,
-                                                   function->static_shared + shared_bytes)
+                                                   function->needs.shared_bytes + shared_bytes)
                    : 0;
+    return CUDA_SUCCESS;
+}
+
+// The size that fills a multiprocessor best, and of several the largest.
+CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *block_size, CUfunction function,
+                                          CUoccupancyB2DSize shared_for, size_t shared_bytes,
+                                          int limit) {
+    if (!blocks || !block_size || limit < 0) return CUDA_ERROR_INVALID_VALUE;
+    int best = 0;
+    *block_size = 0;
+    for (int size = limit && limit < MAX_TEAM_THREADS ? limit : MAX_TEAM_THREADS; size > 0;
+         size = (size - 1) / WARP_SIZE * WARP_SIZE) {
+        int teams;
+        TRY(cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &teams, function, size, shared_for ? shared_for(size) : shared_bytes));
+        if (teams * size <= best * *block_size) continue;
+        best = teams;
+        *block_size = size;
+    }
+    *blocks = best * (int)driver_settings.model.multiprocessors;
     return CUDA_SUCCESS;
 }

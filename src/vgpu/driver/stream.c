@@ -62,6 +62,8 @@ static void start_thread(CUstream stream) {
     sigdelset(&all, SIGSEGV);
     pthread_attr_init(&attributes);
     pthread_attr_setsigmask_np(&attributes, &all);
+    const cpu_set_t *cpus = &stream->handle.context->cpus;
+    if (CPU_COUNT(cpus)) pthread_attr_setaffinity_np(&attributes, sizeof *cpus, cpus);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     int error = pthread_create(&thread, &attributes, serve_stream, stream);
     if (error) fatal("the virtual GPU cannot start a thread for a stream: %s", strerror(error));

@@ -5,6 +5,7 @@
 #include "vgpu/isa/isa.h"
 #include "vgpu/isa/number.h"
 #include "vgpu/machine/access.h"
+#include "vgpu/machine/ordering.h"
 
 static uint64_t float_sum(const struct instruction *in, uint64_t a, uint64_t b, unsigned flags) {
     enum type type = in->type[0];
@@ -59,13 +60,19 @@ static const struct instruction *update(struct thread *thread, const struct inst
     uint64_t c = source(thread, in, first + 2);
     uint64_t old;
     uint64_t new;
+    if (in->flags & FLAG_RELEASE) release(thread, scope_of(in));
     do {
         old = read_memory(bytes, size);
         new = zero_extend(updated(in, space_of(address), extend(old, type), b, c), width(in));
     } while (!replace(bytes, size, old, new));
     if (first) *destination(thread, in, 0) = old;
-    return new == old ? note_poll(thread, in, address, size, old)
-                      : after_access(thread, in, address, WRITE);
+    if (in->flags & FLAG_ACQUIRE) acquire(thread, scope_of(in));
+    if (new == old) {
+        note_newest_seen(thread, address, size);
+        return note_poll(thread, in, address, size, old);
+    }
+    note_store(thread, address, size, old, new, true);
+    return after_signal(thread, in, address);
 }
 
 static const struct instruction *atom(struct thread *thread, const struct instruction *in) {
@@ -89,10 +96,19 @@ static const struct instruction *atom_128(struct thread *thread, const struct in
         memcpy(bytes, destination(thread, in, in->operand_count - 1), SIZE);
     pthread_mutex_unlock(&lock);
     memcpy(destination(thread, in, 0), old, SIZE);
+    if (in->flags & FLAG_RELEASE) release(thread, scope_of(in));
+    if (in->flags & FLAG_ACQUIRE) acquire(thread, scope_of(in));
+    for (unsigned half = 0; half < 2; half++) {
+        uint64_t new = read_memory((uint64_t *)bytes + half, sizeof new);
+        note_store(thread, address + half * sizeof new, sizeof new, new, new, true);
+    }
     return after_access(thread, in, address, WRITE);
 }
 
-static const struct instruction *fence(UNUSED struct thread *thread, const struct instruction *in) {
+static const struct instruction *fence(struct thread *thread, const struct instruction *in) {
+    unsigned named = in->flags & (FLAG_ACQUIRE | FLAG_RELEASE); // With neither, it is both.
+    if (named != FLAG_ACQUIRE) release(thread, scope_of(in));
+    if (named != FLAG_RELEASE) acquire(thread, scope_of(in));
     fence_seq_cst();
     return in + 1;
 }

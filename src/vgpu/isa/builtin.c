@@ -1,10 +1,14 @@
 // The functions that the driver gives to kernels: vprintf, malloc, free and __assertfail.
+#include "base/message.h"
 #include "vgpu/isa/isa.h"
 #include "vgpu/isa/number.h"
 #include "vgpu/machine/access.h"
 #include "vgpu/machine/memory.h"
 
 enum { HEAP_ALIGNMENT = 16, MAX_FIELD_WIDTH = 1 << 16, NONE = -1 };
+
+// A call takes whole records of the buffer, which holds 4,096 of them by default.
+enum { MAX_PRINTF_ARGUMENTS = 32, PRINTF_RECORD = 256 };
 
 // Appends a device string of at most `limit` characters, and a NUL, to the launch's text. Returns
 // where it starts.
@@ -76,8 +80,12 @@ static struct conversion read_conversion(struct printing *printing) {
         printing->at++;
         conversion.precision = read_field_size(printing);
     }
-    for (; next_is_among(printing, "hljztL"); printing->at++)
-        conversion.bits = next_character(printing) == 'h' ? max_u64(conversion.bits / 2, 8) : 64;
+    // CUDA knows the lengths h, l and ll, and takes any other for an unknown conversion.
+    if (next_is_among(printing, "hl")) {
+        conversion.bits = next_character(printing) == 'h' ? 16 : 64;
+        printing->at++;
+        if (conversion.bits == 64 && next_is_among(printing, "l")) printing->at++;
+    }
     conversion.letter = next_character(printing);
     if (conversion.letter) printing->at++;
     return conversion;
@@ -96,7 +104,18 @@ static struct conversion read_conversion(struct printing *printing) {
 static bool print_conversion(struct printing *printing, const struct conversion *conversion,
                              FILE *out) {
     char letter = conversion->letter;
-    if (!letter || !strchr("diouxXcpsfFeEgGaA", letter)) return false;
+    if (!letter || !strchr("diouxXcpsfeEgGaA", letter)) {
+        if (letter && strchr("hjztLF", letter))
+            WARN_ONCE("virtual GPU: as on hardware, printf copies a conversion with '%c' to its "
+                      "output, and gives its argument to the next one",
+                      letter);
+        return false;
+    }
+    if (printing->arguments_read >= MAX_PRINTF_ARGUMENTS) {
+        WARN_ONCE("virtual GPU: as on hardware, printf takes only %d arguments",
+                  MAX_PRINTF_ARGUMENTS);
+        return false;
+    }
     bool is_word = letter == 'c' || (strchr("diouxX", letter) && conversion->bits < 64);
     uint64_t value = next_argument(printing, is_word ? sizeof(uint32_t) : sizeof(uint64_t));
     const char *string = "(null)";
@@ -134,19 +153,22 @@ static unsigned print_all(struct printing printing, FILE *out) {
     return printing.arguments_read;
 }
 
-// Returns the number of arguments, as CUDA's does. A first pass meets any fault before the stream
-// is locked.
+// Returns the number of arguments, as CUDA's does. A first pass meets any fault before a stream is
+// open.
 static uint64_t device_vprintf(struct thread *thread, const struct instruction *in,
                                const uint64_t arguments[]) {
     if (!arguments[0]) return (uint64_t)-1;
     thread->launch->text.count = 0;
     fetch_string(thread, in, arguments[0], UINT64_MAX);
     struct printing printing = {.thread = thread, .in = in, .argument = arguments[1]};
-    print_all(printing, NULL);
-    thread->launch->has_printed = true;
-    flockfile(stdout);
-    unsigned count = print_all(printing, stdout);
-    funlockfile(stdout);
+    unsigned count = print_all(printing, NULL);
+    struct printout printout = {
+        .room = align_up(thread->launch->text.count + count * sizeof(uint64_t), PRINTF_RECORD)};
+    FILE *out = open_memstream(&printout.text, &printout.length);
+    if (!out) fatal("out of memory for a kernel's printf");
+    print_all(printing, out);
+    fclose(out);
+    keep_printout(thread->launch, printout);
     return count;
 }
 
@@ -154,12 +176,17 @@ static uint64_t device_malloc(struct thread *thread, UNUSED const struct instruc
                               const uint64_t arguments[]) {
     struct allocation *block = memory_allocate(thread->launch->request.kernel->module->memory,
                                                arguments[0], HEAP_ALIGNMENT, USE_HEAP, NULL);
-    return block ? block->address : 0;
+    if (!block) return 0;
+    note_heap_use(thread, (int64_t)block->size);
+    return block->address;
 }
 
 static uint64_t device_free(struct thread *thread, const struct instruction *in,
                             const uint64_t arguments[]) {
     uint64_t address = arguments[0];
+    struct allocation *block = memory_find(address, 1);
+    if (block) note_heap_use(thread, -(int64_t)block->size);
+    memory_drop(block);
     if (address && !memory_free(address, USE_HEAP)) {
         char where[400] = "not global memory";
         if (space_of(address) == SPACE_GLOBAL) memory_describe(address, 1, where, sizeof where);

@@ -1,6 +1,6 @@
 // Instructions that several threads execute together: barriers, and those of a warp.
 #include "vgpu/isa/isa.h"
-#include "vgpu/machine/machine.h"
+#include "vgpu/machine/ordering.h"
 
 // Turns for which a thread at activemask waits for lanes that are still running.
 enum { CONVERGENCE_PATIENCE = 256 };
@@ -106,7 +106,18 @@ static void finish_election(struct thread *thread, UNUSED const struct thread la
     give(thread, leader, lane_of(thread) == leader);
 }
 
-WARP_SYNC(sync_warp, 0, NULL)
+// Of a warp's instructions, only its barrier orders memory.
+static void finish_barrier(struct thread *thread, UNUSED const struct thread lanes[],
+                           UNUSED uint32_t members) {
+    acquire(thread, SCOPE_WARP);
+}
+
+static const struct instruction *sync_warp(struct thread *thread, const struct instruction *in) {
+    release(thread, SCOPE_WARP);
+    thread->wait = (struct wait){.in = in, .mask = source(thread, in, 0), .finish = finish_barrier};
+    return wait_for_warp(thread);
+}
+
 WARP_SYNC(shuffle, 2, finish_shuffle)
 WARP_SYNC(vote, 1, finish_vote)
 WARP_SYNC(match_any, 1, finish_match)
@@ -117,6 +128,7 @@ WARP_SYNC(elect, 0, finish_election)
 // Hardware keeps a warp together where it can. So the thread tries the instruction again while
 // lanes are on their way, and then goes on with all that have come to it.
 static const struct instruction *active_mask(struct thread *thread, const struct instruction *in) {
+    if (thread->launch->in_lockstep) return result(thread, in, warp_of(thread)->running);
     struct thread *lanes = lanes_of(thread);
     uint32_t present = 1U << lane_of(thread);
     bool others_run = false;

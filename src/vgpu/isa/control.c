@@ -82,7 +82,7 @@ static const struct instruction *call_builtin(struct thread *thread, const struc
     }
     thread->poll.in = NULL;
     thread->launch->progress++;
-    return in + 1;
+    return thread->state == THREAD_PAUSED ? end_turn(thread, in + 1) : in + 1;
 }
 
 const struct instruction *run_call(struct thread *thread, const struct instruction *in) {
@@ -129,6 +129,8 @@ static const struct instruction *allocate(struct thread *thread, const struct in
     if (alignment & (alignment - 1) || alignment > MAX_ALLOCA_ALIGNMENT)
         fault(thread, in, FAULT_INSTRUCTION, "alloca with an alignment of %lu", alignment);
     uint64_t size = zero_extend(source(thread, in, 1), width(in));
+    use_stack(thread, in, size);
+    use_stack(thread, in, align_up(thread->stack_top, alignment) - thread->stack_top);
     return result(thread, in, grow_stack(thread, in, size, alignment));
 }
 
@@ -138,6 +140,7 @@ static const struct instruction *restore_stack(struct thread *thread,
     if (top > thread->stack_top ||
         top < thread->registers[SLOT_LOCALS] + current_function(thread)->local_bytes)
         fault(thread, in, FAULT_INSTRUCTION, "stackrestore to %#lx, which no stacksave gave", top);
+    thread->stack_used -= thread->stack_top - top;
     thread->stack_top = top;
     return in + 1;
 }

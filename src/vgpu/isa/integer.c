@@ -114,7 +114,13 @@ COMPUTE(multiply_add_next, chain(thread, in, product_half(in, a, b), c, thread->
 
 #define WORDS "u32|u64|s32|s64"
 
+// The two video instructions with which GCC adds three numbers.
+COMPUTE(add_three, a + b + c)
+COMPUTE(add_difference, a - b + c)
+
 const struct form integer_forms[] = {
+    {"vadd", "u32|s32 u32|s32 u32|s32 add", "daaa", add_three},
+    {"vsub", "u32|s32 u32|s32 u32|s32 add", "daaa", add_difference},
     {"add", INTEGERS, "daa", add},
     {"add", "sat s32", "daa", add_saturating},
     {"add", "u16x2|s16x2", "daa", add_pairs},

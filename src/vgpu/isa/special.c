@@ -29,7 +29,7 @@ COMPUTE(read_multiprocessors, model(thread)->multiprocessors)
 COMPUTE(read_warps, model(thread)->threads / WARP_SIZE)
 COMPUTE(read_dynamic_shared, request(thread)->dynamic_shared_bytes)
 COMPUTE(read_total_shared,
-        request(thread)->dynamic_shared_bytes + thread->launch->static_shared_bytes)
+        request(thread)->dynamic_shared_bytes + request(thread)->needs->shared_bytes)
 COMPUTE(read_lane_mask, (a & LESS ? (1U << lane_of(thread)) - 1 : 0) |
                             (a & EQUAL ? 1U << lane_of(thread) : 0) |
                             (a & GREATER ? ~1U << lane_of(thread) : 0))

@@ -2,6 +2,7 @@
 #include "vgpu/isa/isa.h"
 #include "vgpu/machine/access.h"
 #include "vgpu/machine/memory.h"
+#include "vgpu/machine/ordering.h"
 
 // A .b128 register is two slots, and always a register.
 static unsigned __int128 read_value(const struct thread *thread, const struct instruction *in,
@@ -42,11 +43,32 @@ static const struct instruction *unpack(struct thread *thread, const struct inst
     return in + 1;
 }
 
+// Memory orders each 8 bytes of a wider access on their own.
+static unsigned __int128 read_weakly(struct thread *thread, uint64_t address, const void *bytes,
+                                     unsigned size) {
+    unsigned __int128 newest = read_memory(bytes, size);
+    if (space_of(address) == SPACE_LOCAL) return newest;
+    unsigned __int128 upper = size > 8 ? value_seen(thread, address + 8, 8, newest >> 64) : 0;
+    return upper << 64 | value_seen(thread, address, min_u64(size, 8), newest);
+}
+
+static ALWAYS_INLINE void write_weakly(struct thread *thread, uint64_t address, void *bytes,
+                                       unsigned size, uint64_t value) {
+    if (space_of(address) != SPACE_LOCAL) {
+        uint64_t old = read_memory(bytes, size);
+        if (is_contested(thread, address) && overtakes(thread, address, size, old, value)) return;
+        note_store(thread, address, size, old, value, false);
+    }
+    write_memory(bytes, size, value);
+}
+
 static const struct instruction *load(struct thread *thread, const struct instruction *in) {
     unsigned size = in->vector * width(in) / 8;
     uint64_t address = generic_address(thread, in, in->vector);
-    unsigned __int128 value = read_memory(locate(thread, in, address, size, READ), size);
+    unsigned __int128 value =
+        read_weakly(thread, address, locate(thread, in, address, size, READ), size);
     for (unsigned i = 0; i < in->vector; i++) write_value(thread, in, i, value >> i * width(in));
+    if (in->flags & FLAG_ACQUIRE) acquire(thread, scope_of(in));
     if (in->flags & FLAG_SYNCHRONIZING)
         return note_poll(thread, in, address, min_u64(size, sizeof(uint64_t)), value);
     return after_access(thread, in, address, READ);
@@ -55,10 +77,14 @@ static const struct instruction *load(struct thread *thread, const struct instru
 static const struct instruction *store(struct thread *thread, const struct instruction *in) {
     unsigned size = in->vector * width(in) / 8;
     uint64_t address = generic_address(thread, in, 0);
-    void *bytes = locate(thread, in, address, size, WRITE);
-    if (address == thread->last_read && pause_update(thread, in)) return end_turn(thread, in);
-    write_memory(bytes, size, gather(thread, in, width(in)));
-    return after_access(thread, in, address, WRITE);
+    unsigned char *bytes = locate(thread, in, address, size, WRITE);
+    if (address == thread->last_read && pause_at(thread, in)) return end_turn(thread, in);
+    if (in->flags & FLAG_RELEASE) release(thread, scope_of(in));
+    unsigned __int128 value = gather(thread, in, width(in));
+    write_weakly(thread, address, bytes, min_u64(size, 8), value);
+    if (size > 8) write_weakly(thread, address + 8, bytes + 8, 8, value >> 64);
+    return in->flags & FLAG_SYNCHRONIZING ? after_signal(thread, in, address)
+                                          : after_access(thread, in, address, WRITE);
 }
 
 // Defines the plain load and store of one integer, which leave what is unusual to the two above.
@@ -68,7 +94,10 @@ static const struct instruction *store(struct thread *thread, const struct instr
         uint64_t address = generic_address(thread, in, 1);                                         \
         const unsigned char *bytes = locate_quickly(thread, in, address, sizeof(type), READ);      \
         if (unlikely(!bytes)) return load(thread, in);                                             \
-        *destination(thread, in, 0) = (type)read_memory(bytes, sizeof(type));                      \
+        uint64_t value = read_memory(bytes, sizeof(type));                                         \
+        if (space_of(address) != SPACE_LOCAL && is_contested(thread, address))                     \
+            value = value_seen(thread, address, sizeof(type), value);                              \
+        *destination(thread, in, 0) = (type)value;                                                 \
         return after_access(thread, in, address, READ);                                            \
     }                                                                                              \
     static const struct instruction *store_##name(struct thread *thread,                           \
@@ -76,8 +105,8 @@ static const struct instruction *store(struct thread *thread, const struct instr
         uint64_t address = generic_address(thread, in, 0);                                         \
         unsigned char *bytes = locate_quickly(thread, in, address, sizeof(type), WRITE);           \
         if (unlikely(!bytes)) return store(thread, in);                                            \
-        if (address == thread->last_read && pause_update(thread, in)) return end_turn(thread, in); \
-        write_memory(bytes, sizeof(type), source(thread, in, 1));                                  \
+        if (address == thread->last_read && pause_at(thread, in)) return end_turn(thread, in);     \
+        write_weakly(thread, address, bytes, sizeof(type), source(thread, in, 1));                 \
         return after_access(thread, in, address, WRITE);                                           \
     }
 
@@ -107,6 +136,13 @@ static bool is_constant(uint64_t address) {
     return found;
 }
 
+static const struct instruction *move_pair(struct thread *thread, const struct instruction *in) {
+    uint64_t second = source(thread, in, 3);
+    *destination(thread, in, 0) = source(thread, in, 2);
+    *destination(thread, in, 1) = second;
+    return in + 1;
+}
+
 COMPUTE(move, a)
 COMPUTE(is_in_constants, is_constant(a))
 COMPUTE(to_generic, a + thread->windows[in->space])
@@ -128,6 +164,7 @@ COMPUTE(is_in_space, space_of(a) == in->space)
 
 const struct form transfer_forms[] = {
     {"mov", "pred|f32|f64|" BIT_TYPES "|" INTEGERS, "da", move},
+    {"mov", "v2 f32|f64|" BIT_TYPES "|" INTEGERS, "Vv", move_pair},
     {"mov", "b128", "da", pack},
     {"mov", "b128|" BIT_TYPES, "dx", pack},
     {"mov", "b128|" BIT_TYPES, "Xa", unpack},

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "vgpu/machine/memory.h"
+#include "vgpu/names.h"
 
 enum { REASON_SIZE = 400 };
 
@@ -83,7 +84,7 @@ static void explain_shared(const struct thread *thread, uint64_t address, char *
              "out of bounds, at offset %ld of %u bytes of dynamic shared memory", nearest,
              launch->request.dynamic_shared_bytes);
     uint64_t least = nearest < 0 ? -nearest : 0;
-    FOR_EACH (index, launch->shared_variables) {
+    FOR_EACH (index, launch->request.needs->shared_variables) {
         const struct shared_variable *variable = &launch->request.kernel->module->shared.at[*index];
         int64_t within = (int64_t)offset - variable->offset;
         uint64_t distance =
@@ -91,7 +92,7 @@ static void explain_shared(const struct thread *thread, uint64_t address, char *
         if (distance >= least) continue;
         least = distance;
         snprintf(reason, REASON_SIZE, "out of bounds, at offset %ld of shared '%.200s' (%u bytes)",
-                 within, variable->name, variable->size);
+                 within, READABLE(variable->name), variable->size);
     }
 }
 
@@ -103,7 +104,7 @@ static void explain_global(const struct launch *launch, uint64_t address, unsign
         snprintf(reason, REASON_SIZE, "memory of device %d, but the kernel runs on device %d",
                  found->owner->ordinal, own->ordinal);
     else if (found)
-        snprintf(reason, REASON_SIZE, "'%.200s' is constant", found->name);
+        snprintf(reason, REASON_SIZE, "'%.200s' is constant", READABLE(found->name));
     else
         memory_describe(address, size, reason, REASON_SIZE);
     memory_drop(found);

@@ -30,8 +30,7 @@ static ALWAYS_INLINE unsigned __int128 read_memory(const void *bytes, unsigned s
     }
 }
 
-static ALWAYS_INLINE void write_memory(void *bytes, unsigned size, unsigned __int128 value) {
-    if (size == 16) store_release((_Atomic uint64_t *)bytes + 1, value >> 64);
+static ALWAYS_INLINE void write_memory(void *bytes, unsigned size, uint64_t value) {
     switch (size) {
     case 1: store_release((_Atomic uint8_t *)bytes, value); break;
     case 2: store_release((_Atomic uint16_t *)bytes, value); break;
@@ -110,6 +109,14 @@ static ALWAYS_INLINE const struct instruction *after_access(struct thread *threa
         thread->last_read = address;
     }
     return likely(--thread->accesses_left) ? in + 1 : end_turn(thread, in + 1);
+}
+
+// Goes on after an atomic write, which may tell another thread that earlier ones are there.
+static inline const struct instruction *
+after_signal(struct thread *thread, const struct instruction *in, uint64_t address) {
+    const struct instruction *next = after_access(thread, in, address, WRITE);
+    return space_of(address) != SPACE_LOCAL && pause_at(thread, in) ? end_turn(thread, in + 1)
+                                                                    : next;
 }
 
 // Whether the value that a polling thread last read may have changed.

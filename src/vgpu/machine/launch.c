@@ -19,19 +19,17 @@ static const struct shared_variable *shared_variable(const struct launch *launch
 }
 
 static void lay_out_shared_memory(struct launch *launch) {
-    launch->shared_variables = kernel_shared_variables(launch->request.kernel);
     uint32_t end = 0;
-    FOR_EACH (index, launch->shared_variables) {
+    FOR_EACH (index, launch->request.needs->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         end = max_u64(end, variable->offset + variable->size);
-        launch->static_shared_bytes += variable->size;
     }
     launch->dynamic_shared_at = align_up(end + 1, SHARED_GAP);
     launch->shared_bytes = launch->dynamic_shared_at + launch->request.dynamic_shared_bytes;
     launch->shared_in_use = allocate_zeroed(launch->shared_bytes, 1, "shared memory");
     memset(launch->shared_in_use + launch->dynamic_shared_at, true,
            launch->request.dynamic_shared_bytes);
-    FOR_EACH (index, launch->shared_variables) {
+    FOR_EACH (index, launch->request.needs->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         memset(launch->shared_in_use + variable->offset, true, variable->size);
     }
@@ -39,7 +37,7 @@ static void lay_out_shared_memory(struct launch *launch) {
 
 static void poison_shared_memory(const struct launch *launch, struct team *team) {
     poison(team->shared + launch->dynamic_shared_at, launch->request.dynamic_shared_bytes);
-    FOR_EACH (index, launch->shared_variables) {
+    FOR_EACH (index, launch->request.needs->shared_variables) {
         const struct shared_variable *variable = shared_variable(launch, *index);
         uint32_t padding = variable->offset % sizeof(uint32_t);
         poison(team->shared + variable->offset - padding, variable->size + padding);
@@ -61,7 +59,11 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
     thread->last_read = 0;
     thread->carry = false;
     thread->frames.count = thread->register_file.count = 0;
-    thread->stack_top = 0;
+    thread->stack_top = thread->stack_used = 0;
+    thread->heap_held = thread->most_heap_held = 0;
+    thread->own_view =
+        (struct view){.started = launch->store_time, .warp = warp_of(thread), .team = team};
+    thread->view = &(launch->in_lockstep ? lanes_of(thread) : thread)->own_view;
     push_frame(thread, kernel, NULL);
     if (kernel->parameters.count) {
         const struct place *last = &VECTOR_LAST(kernel->parameters);
@@ -86,6 +88,8 @@ bool launch_admit_team(struct launch *launch, struct team *finished) {
     if (!team) return false;
     team->number = launch->teams_started++;
     team->live_warps = align_up(launch->team_size, WARP_SIZE) / WARP_SIZE;
+    team->acquired = 0;
+    memset(team->warps, 0, team->live_warps * sizeof *team->warps);
     memset(team->barriers, 0, sizeof team->barriers);
     poison_shared_memory(launch, team);
     for (uint32_t number = 0; number < launch->team_size; number++)
@@ -111,7 +115,6 @@ static void launch_free(struct launch *launch) {
     free(launch->text.at);
     free(launch->polling.at);
     free(launch->paused.at);
-    free(launch->shared_variables.at);
     free(launch->shared_in_use);
     free(launch);
 }
@@ -123,6 +126,7 @@ struct launch_result launch_run(const struct launch_request *request) {
     launch->request = *request;
     launch->team_count = volume(request->grid);
     launch->team_size = volume(request->team_shape);
+    launch->in_lockstep = request->kernel->module->needs_lockstep;
     launch->random = request->seed;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -130,7 +134,7 @@ struct launch_result launch_run(const struct launch_request *request) {
     launch->start_time = max_u64(latest, now.tv_sec * UINT64_C(1000000000) + now.tv_nsec);
     lay_out_shared_memory(launch);
     const struct model *model = request->kernel->module->model;
-    uint64_t shared = launch->static_shared_bytes + request->dynamic_shared_bytes;
+    uint64_t shared = request->needs->shared_bytes + request->dynamic_shared_bytes;
     launch->most_teams =
         min_u64(launch->team_count, (uint64_t)model->multiprocessors *
                                         teams_per_multiprocessor(model, launch->team_size, shared));
@@ -139,7 +143,7 @@ struct launch_result launch_run(const struct launch_request *request) {
 
     while (latest < launch_time(launch) && !cas_relaxed(&latest_time, &latest, launch_time(launch)))
         continue;
-    if (launch->has_printed) fflush(stdout);
+    flush_printouts(launch);
     struct launch_result result = launch->result;
     launch_free(launch);
     return result;

@@ -15,11 +15,14 @@ enum fault {
 
 struct launch_request {
     const struct function *kernel;
+    const struct needs *needs;
     uint32_t grid[3], team_shape[3];
     uint32_t dynamic_shared_bytes;
     const unsigned char *parameters; // As laid out in the kernel's frame.
     uint64_t seed;
-    uint64_t step_limit; // 0 for none.
+    uint64_t step_limit;  // 0 for none.
+    uint32_t stack_limit; // For each thread.
+    size_t printf_limit;
     bool shares_host_memory;
     const _Atomic bool *is_cancelled; // Ends the kernel early, without a fault of its own.
 };

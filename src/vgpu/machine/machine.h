@@ -13,6 +13,7 @@ struct frame {
     const struct instruction *call; // In the caller; NULL for the kernel.
     uint32_t first_register;
     uint32_t stack_before; // The top of the stack when it was entered.
+    uint32_t used_before;  // And the stack that it then took on hardware.
 };
 
 enum thread_state {
@@ -20,7 +21,7 @@ enum thread_state {
     THREAD_RUNNING,
     THREAD_CONVERGING, // Ready, but only to see if its warp has caught up at an activemask.
     THREAD_POLLING,    // Spins on a value that has not changed.
-    THREAD_PAUSED,     // Between the read and the write of an update that is not atomic.
+    THREAD_PAUSED,     // Held where it does the most harm if another thread gets in between.
     THREAD_AT_BARRIER,
     THREAD_AT_WARP_SYNC,
     THREAD_EXITED,
@@ -45,6 +46,27 @@ struct poll {
     unsigned size, age;
 };
 
+enum scope { SCOPE_WARP, SCOPE_TEAM, SCOPE_DEVICE, SCOPE_COUNT };
+
+// How far a thread has ordered its accesses with others', in the times of stores (ordering.h).
+struct view {
+    uint64_t started, released, acquired[SCOPE_COUNT];
+    struct warp *warp;
+    struct team *team;
+};
+
+// A store to one word, or to a part of one. A zeroed one stands for none.
+struct recent_store {
+    uint64_t address, time;
+    uint64_t missed_at; // The turn in which a thread first did not see it, or 0.
+    const struct view *writer;
+    uint32_t old, new;
+    uint8_t size;
+    bool is_atomic;
+};
+
+enum { RECENT_STORES = 2048 };
+
 struct thread {
     uint64_t *registers;            // Of the innermost frame.
     const struct instruction *next; // Where its next turn starts.
@@ -55,19 +77,27 @@ struct thread {
     uint64_t last_read;            // The latest address that it has read and that others can see.
     struct team *team;
     struct launch *launch;
+    struct view *view;   // Its own, or in lockstep that of lane 0.
+    uint32_t stack_used; // On hardware, by estimate.
     uint32_t number;
     enum thread_state state;
     bool carry;
     unsigned turns_waited; // For its warp to converge.
     struct poll poll;
     struct wait wait;
+    struct view own_view;
+    int64_t heap_held, most_heap_held; // What it has taken with malloc, less what it has freed.
     size_t stack_capacity;
     VECTOR(uint64_t) register_file;
     VECTOR(struct frame) frames;
 };
 
-// Each field is a set of lanes.
 struct warp {
+    uint64_t released;              // When a lane last released to the team.
+    uint64_t acquired[SCOPE_COUNT]; // What its lanes have passed on to each other.
+    bool is_ready;                  // In lockstep, one of its lanes stands for it in `ready`.
+    // Each of these is a set of lanes.
+    uint32_t running; // In lockstep, at the current instruction.
     uint32_t live, syncing;
     uint32_t arriving[BARRIERS]; // At a barrier, waiting for the rest of the warp.
     uint32_t held[BARRIERS];     // Counted by a barrier, waiting for other warps.
@@ -80,6 +110,7 @@ struct barrier {
 
 struct team {
     uint64_t number;
+    uint64_t released, acquired; // As for a warp, but to and from the device.
     uint32_t live_warps, blocked_threads;
     unsigned char *shared; // With the dynamic part at launch->dynamic_shared_at.
     struct thread *threads;
@@ -94,6 +125,19 @@ struct cached_range {
     struct allocation *allocation;
 };
 
+// What one call of printf has printed, and the room that it takes in the device's buffer.
+struct printout {
+    char *text;
+    size_t length, room;
+};
+
+// The buffer is a ring, in which a new printout overwrites the oldest.
+struct printed {
+    VECTOR(struct printout) kept; // From number `oldest` on.
+    size_t oldest, room;
+    uint64_t lost;
+};
+
 typedef VECTOR(struct thread *) thread_list;
 
 struct launch {
@@ -105,17 +149,19 @@ struct launch {
     thread_list ready, polling, paused;
     uint64_t pause_end; // The step at which the paused threads go on.
     uint8_t pauses[ACCESS_SITES];
-    uint64_t random, steps;
-    uint64_t progress;          // Counts what could end another thread's wait.
-    uint64_t start_time, slept; // Nanoseconds.
-    index_list shared_variables;
-    uint32_t static_shared_bytes;
+    uint64_t random, steps, turn;
+    bool in_lockstep;
+    bool may_exhaust_heap;                    // Then as many teams are admitted as hardware holds.
+    uint64_t progress;                        // Counts what could end another thread's wait.
+    uint64_t start_time, slept;               // Nanoseconds.
     uint32_t dynamic_shared_at, shared_bytes; // In a team's `shared`, which has gaps.
     unsigned char *shared_in_use; // For each byte of a team's shared memory, if it may be touched.
     uint64_t memory_generation;
     struct cached_range cache[2][ACCESS_SITES]; // For reads, and for writes.
     VECTOR(char) text;                          // Strings that a builtin has read from the device.
-    bool has_printed;
+    struct printed printed;
+    uint64_t store_time;
+    struct recent_store recent_stores[RECENT_STORES];
     struct launch_result result;
     size_t report_size;
     jmp_buf failure;
@@ -161,19 +207,42 @@ static inline uint32_t coordinate(uint64_t number, const uint32_t shape[3], unsi
     return number % shape[axis];
 }
 
+// The last step of SplitMix64.
+static inline uint64_t scramble(uint64_t x) {
+    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
+    return x ^ x >> 31;
+}
+
 // schedule.c
 
 // Runs the teams that launch_admit_team() starts until all have finished.
 void schedule(struct launch *launch);
 void make_ready(struct thread *thread);
 
-// Called at a store to the address that the thread has just read. Returns true if its turn is to
-// end before the store, so that a racing thread gets in between.
-bool pause_update(struct thread *thread, const struct instruction *in);
+// Called before a store to the address that the thread has just read, and after one that may signal
+// another thread. Returns true if its turn is to end, so that a racing thread gets in between.
+bool pause_at(struct thread *thread, const struct instruction *in);
+
+// Notes that the thread has taken heap memory or, if `bytes` is negative, given it back. Pauses
+// the thread if the heap would not last were every resident thread to hold as much.
+void note_heap_use(struct thread *thread, int64_t bytes);
 
 // Notes a read of `value`, and ends the thread's turn if it is evidently spinning.
 const struct instruction *note_poll(struct thread *thread, const struct instruction *in,
                                     uint64_t address, unsigned size, uint64_t value);
+
+// lockstep.c
+
+// Runs the warp of `lane` for about so many instructions. Returns a lane that is ready or, failing
+// that, one that polls; NULL if all are blocked.
+struct thread *run_in_lockstep(struct thread *lane, unsigned instructions);
+
+// output.c
+
+// Takes over the printout's text.
+void keep_printout(struct launch *launch, struct printout printout);
+void flush_printouts(struct launch *launch);
 
 // launch.c
 
@@ -189,6 +258,9 @@ uint64_t launch_time(const struct launch *launch);
 void push_frame(struct thread *thread, const struct function *function,
                 const struct instruction *call);
 void pop_frame(struct thread *thread);
+
+// Counts `size` more bytes against the limit that hardware sets to the stack.
+void use_stack(struct thread *thread, const struct instruction *in, uint64_t size);
 
 // Returns the local address of `size` more bytes of stack, poisoned.
 uint32_t grow_stack(struct thread *thread, const struct instruction *in, uint64_t size,

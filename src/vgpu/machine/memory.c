@@ -8,6 +8,7 @@
 
 #include "vgpu/alloc.h"
 #include "vgpu/hardware.h"
+#include "vgpu/names.h"
 
 enum {
     WIDE_MARGIN = 128 * 1024,
@@ -161,6 +162,13 @@ bool memory_free(uint64_t address, unsigned uses) {
     return is_valid;
 }
 
+bool memory_set_aside(struct device_memory *owner, int64_t size) {
+    pthread_mutex_lock(&lock);
+    bool fits = charge(owner, USE_BUFFER, size);
+    pthread_mutex_unlock(&lock);
+    return fits;
+}
+
 uint64_t memory_generation(void) { return load_acquire(&frees); }
 
 uint64_t memory_available(struct device_memory *owner) {
@@ -194,7 +202,7 @@ static void describe_near(const struct allocation *near, uint64_t address, uint6
                        : near->use & USE_HOST_VISIBLE              ? "host buffer"
                                                                    : "device buffer";
     if (near->name)
-        snprintf(what, sizeof what, "'%.200s' (%lu bytes)", near->name, near->size);
+        snprintf(what, sizeof what, "'%.200s' (%lu bytes)", READABLE(near->name), near->size);
     else
         snprintf(what, sizeof what, "a %s of %lu bytes", kind, near->size);
     uint64_t offset = address - near->address;

@@ -56,6 +56,9 @@ bool memory_free(uint64_t address, unsigned uses);
 // A range of device addresses that no allocation will have.
 uint64_t memory_reserve(uint64_t size);
 
+// Takes room from the budget without an allocation, or gives it back if `size` is negative.
+bool memory_set_aside(struct device_memory *owner, int64_t size);
+
 // The live allocation that holds the whole range, with a reference for the caller; or NULL.
 struct allocation *memory_find(uint64_t address, uint64_t size);
 void memory_drop(struct allocation *allocation);

@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "vgpu/machine/machine.h"
+#include "vgpu/names.h"
 
 enum { MAX_FRAMES_SHOWN = 12, MAX_GROUPS_SHOWN = 8 };
 
@@ -12,7 +13,7 @@ static FILE *open_report(struct launch *launch, enum fault kind, const char *for
     FILE *report = open_memstream(&launch->result.report, &launch->report_size);
     if (!report) fatal("out of memory for a report of the virtual GPU");
     vfprintf(report, format, arguments);
-    fprintf(report, "\n  in kernel %s", launch->request.kernel->name);
+    fprintf(report, "\n  in kernel %s", READABLE(launch->request.kernel->name));
     return report;
 }
 
@@ -42,9 +43,9 @@ static void print_frame(FILE *report, const char *lead, const struct function *f
     const char *file = position->line ? module_file(function->module, position->file) : NULL;
     fprintf(report, "\n    %s ", lead);
     if (file)
-        fprintf(report, "%s:%u in %s", file, position->line, function->name);
+        fprintf(report, "%s:%u in %s", file, position->line, READABLE(function->name));
     else
-        fprintf(report, "line %u of the PTX in %s", position->ptx_line, function->name);
+        fprintf(report, "line %u of the PTX in %s", position->ptx_line, READABLE(function->name));
 }
 
 static void print_calls(FILE *report, const struct thread *thread, const struct instruction *in) {

@@ -6,8 +6,9 @@
 
 enum {
     MAX_TURN_STEPS = 8192,
-    TURN_LENGTHS = 9,    // A turn has up to 1, 2, 4, ... or 256 visible accesses.
-    TURNS_PER_POLL = 32, // How often a polling thread runs while others have work.
+    TURN_LENGTHS = 9,     // A turn has up to 1, 2, 4, ... or 256 visible accesses.
+    STEPS_PER_ACCESS = 3, // A turn in lockstep is counted in instructions.
+    TURNS_PER_POLL = 32,  // How often a polling thread runs while others have work.
     STEPS_PER_ADMISSION = 1 << 22,
     POLL_MEMORY = 4, // A spin loop may read this many other values.
     PAUSES_PER_SITE = 8,
@@ -24,12 +25,8 @@ struct idleness {
 
 static _Atomic unsigned running_launches;
 
-// SplitMix64.
 static uint64_t next_random(struct launch *launch) {
-    uint64_t x = launch->random += UINT64_C(0x9e3779b97f4a7c15);
-    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
-    return x ^ x >> 31;
+    return scramble(launch->random += UINT64_C(0x9e3779b97f4a7c15));
 }
 
 static size_t random_below(uint32_t random, size_t bound) { return (uint64_t)random * bound >> 32; }
@@ -42,6 +39,10 @@ static struct thread *take(thread_list *list, size_t index) {
 
 void make_ready(struct thread *thread) {
     thread->state = THREAD_READY;
+    if (thread->launch->in_lockstep) {
+        if (warp_of(thread)->is_ready) return;
+        warp_of(thread)->is_ready = true;
+    }
     VECTOR_PUSH(thread->launch->ready, thread);
 }
 
@@ -54,7 +55,6 @@ const struct instruction *note_poll(struct thread *thread, const struct instruct
     if (poll->in == in && poll->address == address && poll->value == value) {
         poll->age = 0;
         thread->state = THREAD_POLLING;
-        VECTOR_PUSH(thread->launch->polling, thread);
         return end_turn(thread, in + 1);
     }
     if (!poll->in || poll->in == in || ++poll->age > POLL_MEMORY)
@@ -63,42 +63,71 @@ const struct instruction *note_poll(struct thread *thread, const struct instruct
 }
 
 // Chance alone seldom switches at just this point, and seldom for long enough.
-bool pause_update(struct thread *thread, const struct instruction *in) {
+bool pause_at(struct thread *thread, const struct instruction *in) {
     struct launch *launch = thread->launch;
     thread->last_read = 0;
-    if (launch->pauses[in->site] == PAUSES_PER_SITE || next_random(launch) % 4 == 0) return false;
+    if (launch->pauses[in->site] == PAUSES_PER_SITE || launch->in_lockstep ||
+        next_random(launch) % 4 == 0)
+        return false;
     launch->pauses[in->site]++;
     if (!launch->paused.count) launch->pause_end = launch->steps + PAUSE_STEPS;
     thread->state = THREAD_PAUSED;
-    VECTOR_PUSH(launch->paused, thread);
     return true;
+}
+
+void note_heap_use(struct thread *thread, int64_t bytes) {
+    struct launch *launch = thread->launch;
+    thread->heap_held += bytes;
+    if (thread->heap_held <= thread->most_heap_held) return;
+    thread->most_heap_held = thread->heap_held;
+    uint64_t capacity = load_relaxed(&launch->request.kernel->module->memory->heap_capacity);
+    if ((uint64_t)thread->heap_held * launch->team_size * launch->most_teams <= capacity) return;
+    launch->may_exhaust_heap = true;
+    launch->pause_end = launch->steps + PAUSE_STEPS;
+    if (!launch->in_lockstep) thread->state = THREAD_PAUSED;
 }
 
 static void wake_all(thread_list *list) {
     while (list->count) make_ready(take(list, list->count - 1));
 }
 
-static void run_turn(struct launch *launch) {
-    uint64_t random = next_random(launch);
-    struct thread *thread = take(&launch->ready, random_below(random, launch->ready.count));
-    thread->accesses_left = 1 + (random >> 32 & ((1U << (random >> 48) % TURN_LENGTHS) - 1));
+static void run_alone(struct thread *thread, unsigned accesses) {
+    thread->accesses_left = accesses;
     thread->state = THREAD_RUNNING;
-
     const struct instruction *in = thread->next;
     unsigned steps = 0;
     do in = in->run(thread, in);
     while (++steps < MAX_TURN_STEPS && in);
-    launch->steps += steps;
-
+    thread->launch->steps += steps;
     if (in) thread->next = in;
-    if (thread->state == THREAD_RUNNING) {
-        make_ready(thread);
-    } else if (thread->state == THREAD_CONVERGING) {
-        VECTOR_PUSH(launch->ready, thread);
-    } else if (!thread->team->live_warps) {
-        launch->teams_finished++;
-        launch_admit_team(launch, thread->team);
-    }
+
+    struct launch *launch = thread->launch;
+    if (thread->state == THREAD_RUNNING) make_ready(thread);
+    if (thread->state == THREAD_CONVERGING) VECTOR_PUSH(launch->ready, thread);
+    if (thread->state == THREAD_POLLING) VECTOR_PUSH(launch->polling, thread);
+    if (thread->state == THREAD_PAUSED) VECTOR_PUSH(launch->paused, thread);
+}
+
+static void run_warp(struct thread *lane, unsigned accesses) {
+    struct thread *waiting = run_in_lockstep(lane, accesses * STEPS_PER_ACCESS);
+    warp_of(lane)->is_ready = false;
+    if (waiting && waiting->state == THREAD_POLLING)
+        VECTOR_PUSH(lane->launch->polling, waiting);
+    else if (waiting)
+        make_ready(waiting);
+}
+
+static void run_turn(struct launch *launch) {
+    uint64_t random = next_random(launch);
+    struct thread *thread = take(&launch->ready, random_below(random, launch->ready.count));
+    unsigned accesses = 1 + (random >> 32 & ((1U << (random >> 48) % TURN_LENGTHS) - 1));
+    if (launch->in_lockstep)
+        run_warp(thread, accesses);
+    else
+        run_alone(thread, accesses);
+    if (thread->team->live_warps) return;
+    launch->teams_finished++;
+    launch_admit_team(launch, thread->team);
 }
 
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
@@ -171,16 +200,17 @@ static void run_turns(struct launch *launch) {
     uint64_t finished = 0;
     uint64_t next_admission = STEPS_PER_ADMISSION;
     uint64_t limit = launch->request.step_limit;
-    for (uint64_t turn = 1; launch->teams_finished < launch->team_count; turn++) {
+    for (launch->turn = 1; launch->teams_finished < launch->team_count; launch->turn++) {
         if (load_relaxed(launch->request.is_cancelled)) return;
         if (limit && launch->steps > limit)
             fault_in_launch(launch, "step limit: the kernel has not ended after %lu instructions",
                             limit);
         refresh_cache(launch);
+        if (!launch->ready.count && launch->may_exhaust_heap) launch_admit_team(launch, NULL);
         if (!launch->ready.count || launch->steps >= launch->pause_end) wake_all(&launch->paused);
         if (!launch->ready.count)
             wake_pollers(launch, &idle);
-        else if (launch->polling.count && turn % TURNS_PER_POLL == 0)
+        else if (launch->polling.count && launch->turn % TURNS_PER_POLL == 0)
             make_ready(
                 take(&launch->polling, random_below(next_random(launch), launch->polling.count)));
         run_turn(launch);

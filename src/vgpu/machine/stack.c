@@ -2,15 +2,24 @@
 #include "vgpu/machine/machine.h"
 #include "vgpu/machine/memory.h"
 
-// Hardware spills registers to the stack, so they too set a bound on recursion.
-enum { MAX_LIVE_REGISTERS = 1 << 21, MAX_FRAMES = 1 << 15 };
+// Frames take more room here than on hardware, so the interpreter has bounds of its own.
+enum { MAX_LIVE_REGISTERS = 1 << 21 };
+
+void use_stack(struct thread *thread, const struct instruction *in, uint64_t size) {
+    uint32_t limit = thread->launch->request.stack_limit;
+    if (size > limit - thread->stack_used)
+        fault(thread, in, FAULT_ADDRESS,
+              "stack overflow: a thread has %u bytes, which HEDDLE_GPU_STACK_SIZE or "
+              "cuCtxSetLimit can raise",
+              limit);
+    thread->stack_used += size;
+}
 
 uint32_t grow_stack(struct thread *thread, const struct instruction *in, uint64_t size,
                     uint64_t alignment) {
     uint64_t start = align_up(thread->stack_top, alignment);
-    if (size > MAX_STACK_BYTES || start + size > MAX_STACK_BYTES)
-        fault(thread, in, FAULT_ADDRESS, "stack overflow: a thread has at most %d bytes",
-              MAX_STACK_BYTES);
+    if ((start + size) >> STACK_WINDOW_BITS)
+        fault(thread, in, FAULT_ADDRESS, "stack overflow: the virtual GPU has no more room");
     if (start + size >= thread->stack_capacity)
         thread->stack = vector_grow(thread->stack, &thread->stack_capacity, start + size + 1, 1);
     memset(thread->stack + thread->stack_top, 0xff, start - thread->stack_top);
@@ -23,10 +32,11 @@ uint32_t grow_stack(struct thread *thread, const struct instruction *in, uint64_
 void push_frame(struct thread *thread, const struct function *function,
                 const struct instruction *call) {
     size_t first = thread->register_file.count;
-    if (first + function->slots > MAX_LIVE_REGISTERS || thread->frames.count == MAX_FRAMES)
+    if (first + function->slots > MAX_LIVE_REGISTERS)
         fault(thread, call, FAULT_ADDRESS, "stack overflow: calls are nested %zu deep",
               thread->frames.count);
-    struct frame frame = {function, call, first, thread->stack_top};
+    struct frame frame = {function, call, first, thread->stack_top, thread->stack_used};
+    use_stack(thread, call, function->frame_bytes);
     uint32_t parameter_room = align_up(function->parameter_bytes, function->stack_alignment);
     uint32_t start =
         grow_stack(thread, call, parameter_room + function->local_bytes, function->stack_alignment);
@@ -44,6 +54,7 @@ void push_frame(struct thread *thread, const struct function *function,
 void pop_frame(struct thread *thread) {
     const struct frame *frame = &thread->frames.at[--thread->frames.count];
     thread->stack_top = frame->stack_before;
+    thread->stack_used = frame->used_before;
     thread->register_file.count = frame->first_register;
     thread->registers = thread->register_file.at + frame[-1].first_register;
 }

@@ -1,5 +1,5 @@
 // Where threads wait for each other: the team's barriers, and instructions of a whole warp.
-#include "vgpu/machine/machine.h"
+#include "vgpu/machine/ordering.h"
 
 static const struct instruction *block(struct thread *thread, enum thread_state state) {
     thread->state = state;
@@ -14,6 +14,7 @@ static void unblock(struct thread *thread) {
 
 static void release_from_barrier(struct thread *thread, const struct barrier *barrier) {
     const struct instruction *in = thread->wait.in;
+    acquire(thread, SCOPE_TEAM);
     if (in->operation == OP_POPC) *destination(thread, in, 0) = barrier->votes;
     if (in->operation == OP_AND) *destination(thread, in, 0) = barrier->votes == barrier->voters;
     if (in->operation == OP_OR) *destination(thread, in, 0) = barrier->votes != 0;
@@ -47,6 +48,7 @@ static void settle_arrivals(struct thread lanes[], unsigned id) {
             fault(thread, thread->wait.in, FAULT_INSTRUCTION,
                   "barrier %u is given a count of %u threads while others wait there for %u", id,
                   count, barrier->expected);
+        release(thread, SCOPE_TEAM);
         barrier->expected = count;
         barrier->voters++;
         barrier->votes += thread->wait.value;
@@ -92,7 +94,7 @@ static void settle_warp_sync(struct thread *thread) {
     }
     warp->syncing &= ~members;
     EACH_LANE(lane, members) {
-        if (thread->wait.finish) thread->wait.finish(&lanes[lane], lanes, members);
+        thread->wait.finish(&lanes[lane], lanes, members);
         unblock(&lanes[lane]);
     }
 }
@@ -115,6 +117,7 @@ const struct instruction *exit_thread(struct thread *thread) {
     thread->state = THREAD_EXITED;
     thread->launch->progress++;
     warp->live &= ~(1U << lane_of(thread));
+    release(thread, warp->live ? SCOPE_WARP : SCOPE_TEAM); // It counts as an arrival at barriers.
     if (!warp->live) team->live_warps--;
     if (!team->blocked_threads) return NULL;
     EACH_LANE(lane, warp->syncing) {

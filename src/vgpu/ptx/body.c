@@ -131,7 +131,7 @@ static void expect_labelled(struct parser *parser, struct token name) {
 }
 
 static struct position expect_source_position(struct parser *parser) {
-    struct position position = {.file = expect_count(parser, UINT32_MAX)};
+    struct position position = {.file = expect_file_number(parser)};
     position.line = expect_count(parser, UINT32_MAX);
     expect_count(parser, UINT32_MAX); // The column.
     return position;
@@ -170,7 +170,7 @@ static void expect_statement(struct parser *parser) {
         close_scope(parser);
     } else if (accept(parser, ".pragma")) {
         skip_statement(parser);
-    } else if (!accept(parser, ";") && !accept_variables(parser, accept(parser, ".extern"))) {
+    } else if (!accept(parser, ";") && !accept_variables(parser, accept_linkage(parser))) {
         refuse_token(parser, "an instruction or a declaration");
     }
 }
@@ -182,6 +182,7 @@ void expect_body(struct parser *parser) {
     open_scope(parser);
     while (parser->scopes.count > depth) expect_statement(parser);
     emit(parser, (struct instruction){.run = run_return});
+    parser->function->frame_bytes = estimate_frame(parser);
     FOR_EACH (use, parser->label_uses) {
         parser->position.ptx_line = use->name.line;
         refuse(parser, "the label '%.*s' is not defined", QUOTE(use->name));

@@ -24,7 +24,13 @@ static char expect_written(struct parser *parser, struct written *written) {
         written->parts[written->count++] = expect_operand(parser);
     } while (shape != 'm' && accept(parser, shape == 'v' ? "," : "|"));
     if (shape != 's') expect(parser, shape == 'm' ? "]" : "}");
-    return (char)shape;
+    struct operand whole = written->parts[0];
+    if (shape != 's' || written->count > 1 || whole.vector < 2) return (char)shape;
+    // A vector register stands for its elements in braces.
+    written->count = whole.vector;
+    whole.vector = 1;
+    for (unsigned i = 0; i < written->count; i++, whole.slot++) written->parts[i] = whole;
+    return 'v';
 }
 
 static void add_operand(struct parser *parser, struct instruction *in,

@@ -10,8 +10,8 @@ struct words {
     unsigned count;
 };
 
-// What a modifier means. One that is not here only selects a form, or changes nothing: the machine
-// is sequentially consistent and has no caches.
+// What a modifier means. One that is not here only selects a form, or changes nothing, as the
+// hints to caches do.
 struct meaning {
     const char *word;
     uint8_t space, rounding, comparison, operation, vector;
@@ -68,7 +68,12 @@ static const struct meaning meanings[] = {
     {"aligned", .flags = FLAG_ALIGNED},
     {"volatile", .flags = FLAG_SYNCHRONIZING},
     {"relaxed", .flags = FLAG_SYNCHRONIZING},
-    {"acquire", .flags = FLAG_SYNCHRONIZING},
+    {"cg", .flags = FLAG_SYNCHRONIZING},
+    {"acquire", .flags = FLAG_SYNCHRONIZING | FLAG_ACQUIRE},
+    {"release", .flags = FLAG_SYNCHRONIZING | FLAG_RELEASE},
+    {"acq_rel", .flags = FLAG_ACQUIRE | FLAG_RELEASE},
+    {"cta", .flags = FLAG_TEAM_SCOPE},
+    {"cluster", .flags = FLAG_TEAM_SCOPE},
     PTX_OPERATIONS(OPERATION_MEANING)};
 
 static bool split(struct token mnemonic, struct words *words) {

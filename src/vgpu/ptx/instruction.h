@@ -28,7 +28,10 @@ enum flag {
     FLAG_CLAMP = 1 << 7,
     FLAG_SHIFT_AMOUNT = 1 << 8,
     FLAG_ALIGNED = 1 << 9,
-    FLAG_SYNCHRONIZING = 1 << 10, // A load that expects other threads to write.
+    FLAG_SYNCHRONIZING = 1 << 10, // An access that expects other threads to use the same place.
+    FLAG_ACQUIRE = 1 << 11,
+    FLAG_RELEASE = 1 << 12,
+    FLAG_TEAM_SCOPE = 1 << 13,
 };
 
 // X(word, enumerator) for the modifiers that select one of an instruction's operations.

@@ -7,7 +7,9 @@
 void refuse(struct parser *parser, const char *format, ...) {
     char *text = parser->error->text;
     size_t size = sizeof parser->error->text;
-    int used = snprintf(text, size, "line %u of the PTX: ", parser->position.ptx_line);
+    uint32_t line = parser->position.ptx_line;
+    int used = parser->unit ? snprintf(text, size, "line %u of PTX input %u: ", line, parser->unit)
+                            : snprintf(text, size, "line %u of the PTX: ", line);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text + used, size - used, format, arguments);

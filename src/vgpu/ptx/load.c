@@ -54,11 +54,13 @@ static void accept_tuning_directives(struct parser *parser, struct function *fun
     }
 }
 
-static struct function *function_named(struct parser *parser, struct token name) {
+static struct function *function_named(struct parser *parser, struct token name,
+                                       enum linkage linkage) {
     struct module *module = parser->module;
     struct symbol symbol;
-    if (find_symbol(parser, name, &symbol) && symbol.kind == SYMBOL_FUNCTION)
-        return module->functions.at[symbol.value];
+    bool is_known = find_in_current_scope(parser, name, &symbol) ||
+                    (linkage != LINKAGE_PRIVATE && find_export(parser, name, &symbol));
+    if (is_known && symbol.kind == SYMBOL_FUNCTION) return module->functions.at[symbol.value];
     if (module->functions.count == MAX_FUNCTIONS) refuse(parser, "there are too many functions");
     declare(parser, (struct symbol){
                         .name = name, .kind = SYMBOL_FUNCTION, .value = module->functions.count});
@@ -91,20 +93,26 @@ static struct token expect_signature(struct parser *parser, struct function *fun
 }
 
 // The name follows the results, so the signature is read twice: first to learn whose it is.
-static void expect_function(struct parser *parser, bool is_kernel) {
+static void expect_function(struct parser *parser, bool is_kernel, enum linkage linkage) {
     struct token start = parser->token;
     struct token name = expect_signature(parser, &parser->heading, is_kernel);
     close_scope(parser);
-    struct function *function = function_named(parser, name);
-    if (function->is_defined) {
-        if (!accept(parser, ";")) refuse(parser, "'%.*s' is defined twice", QUOTE(name));
-    } else {
-        rewind_to(parser, start);
-        expect_signature(parser, function, is_kernel);
-        function->is_defined = !accept(parser, ";");
-        if (function->is_defined) expect_body(parser);
-        close_scope(parser);
+    parser->function = NULL;
+    bool has_body = !accept(parser, ";");
+    if (!has_body && parser->is_finding_exports) return;
+    if (has_body && is_overridden(parser, name, linkage)) {
+        skip_braces(parser);
+        return;
     }
+    struct function *function = function_named(parser, name, linkage);
+    if (function->is_defined && has_body) refuse(parser, "'%.*s' is defined twice", QUOTE(name));
+    struct symbol exported;
+    if (function->is_defined || (!has_body && find_export(parser, name, &exported))) return;
+    rewind_to(parser, start);
+    expect_signature(parser, function, is_kernel);
+    function->is_defined = !accept(parser, ";") && !parser->is_finding_exports;
+    if (function->is_defined) expect_body(parser);
+    close_scope(parser);
     parser->function = NULL;
 }
 
@@ -126,7 +134,7 @@ static void expect_alias(struct parser *parser) {
 
 // The path may be given in two parts, and may be followed by a time and a size.
 static void expect_file(struct parser *parser) {
-    struct source_file file = {.number = expect_count(parser, UINT32_MAX)};
+    struct source_file file = {.number = expect_file_number(parser)};
     struct token first = parser->token;
     expect_string(parser);
     struct token second = parser->token;
@@ -143,19 +151,19 @@ static void expect_file(struct parser *parser) {
 // Sections hold DWARF, of which reports need nothing.
 static void skip_section(struct parser *parser) {
     take_token(parser);
-    expect(parser, "{");
-    while (!token_is(parser->token, "}") && parser->token.kind != TOKEN_END) take_token(parser);
-    expect(parser, "}");
+    skip_braces(parser);
+}
+
+bool accept_definition(struct parser *parser, enum linkage linkage) {
+    bool is_kernel = accept(parser, ".entry");
+    if (!is_kernel && !accept(parser, ".func")) return accept_variables(parser, linkage);
+    expect_function(parser, is_kernel, linkage);
+    return true;
 }
 
 static void expect_directive(struct parser *parser) {
-    bool is_extern = accept(parser, ".extern");
-    (void)(accept(parser, ".visible") || accept(parser, ".weak") || accept(parser, ".common"));
-    if (accept(parser, ".func"))
-        expect_function(parser, false);
-    else if (accept(parser, ".entry"))
-        expect_function(parser, true);
-    else if (accept(parser, ".alias"))
+    enum linkage linkage = accept_linkage(parser);
+    if (accept(parser, ".alias"))
         expect_alias(parser);
     else if (accept(parser, ".file"))
         expect_file(parser);
@@ -163,15 +171,16 @@ static void expect_directive(struct parser *parser) {
         skip_section(parser);
     else if (accept(parser, ".pragma"))
         expect_pragma(parser);
-    else if (!accept_variables(parser, is_extern))
+    else if (!accept_definition(parser, linkage))
         refuse_token(parser, "a known directive");
 }
 
-static void link_functions(struct parser *parser) {
-    FOR_EACH (entry, parser->module->functions) {
-        struct function *function = *entry;
+// The functions from number `first` on are those that one text has declared and no other exports.
+static void link_functions(struct parser *parser, size_t first) {
+    for (size_t i = first; i < parser->module->functions.count; i++) {
+        struct function *function = parser->module->functions.at[i];
         const struct function *target = function->alias ? function->alias : function;
-        if (target->is_defined) continue;
+        if (target->is_defined || target->index < first) continue;
         if (!function->alias) function->builtin = builtin_named(function->name);
         if (function->builtin || !function->first_use) continue;
         parser->position.ptx_line = function->first_use;
@@ -179,17 +188,29 @@ static void link_functions(struct parser *parser) {
     }
 }
 
-static bool parse(struct parser *parser) {
+static void expect_text(struct parser *parser, const char *text, unsigned unit) {
+    static const char gcc_mark[] = "// BEGIN PREAMBLE";
+    size_t first_function = parser->module->functions.count;
+    memset(parser->known, 0, sizeof parser->known);
+    start_text(parser, text, unit);
+    open_scope(parser);
+    expect_header(parser);
+    parser->module->needs_lockstep |=
+        parser->target < 70 || !strncmp(text, gcc_mark, strlen(gcc_mark));
+    while (parser->token.kind != TOKEN_END) expect_directive(parser);
+    link_functions(parser, first_function);
+    close_scope(parser);
+}
+
+static bool parse(struct parser *parser, const char *const texts[], size_t count) {
     if (setjmp(parser->failure)) return false;
     open_scope(parser);
-    take_token(parser);
-    expect_header(parser);
-    while (parser->token.kind != TOKEN_END) expect_directive(parser);
-    link_functions(parser);
+    if (count > 1) declare_exports(parser, texts, count);
+    for (size_t i = 0; i < count; i++) expect_text(parser, texts[i], count > 1 ? i + 1 : 0);
     return true;
 }
 
-struct module *module_load(const char *text, struct device_memory *memory,
+struct module *module_load(const char *const texts[], size_t count, struct device_memory *memory,
                            const struct model *model, struct load_error *error) {
     struct module *module = NEW(struct module);
     module->memory = memory;
@@ -198,16 +219,16 @@ struct module *module_load(const char *text, struct device_memory *memory,
     *error = (struct load_error){.kind = LOAD_MALFORMED};
 
     struct parser *parser = NEW(struct parser);
-    parser->at = text;
-    parser->line = parser->token.line = 1;
     parser->module = module;
     parser->error = error;
-    bool is_loaded = parse(parser);
+    bool is_loaded = parse(parser, texts, count);
     free(parser->heading.results.at);
     free(parser->heading.parameters.at);
     free(parser->symbols.at);
     free(parser->scopes.at);
     free(parser->label_uses.at);
+    free(parser->exports.at);
+    free(parser->slot_bytes.at);
     free(parser);
     if (is_loaded) return module;
     module_free(module);

@@ -43,6 +43,7 @@ struct function {
     builtin *builtin;
     place_list parameters, results;
     uint32_t slots, parameter_bytes, local_bytes, stack_alignment;
+    uint32_t frame_bytes;                      // On hardware, by estimate.
     uint32_t max_threads, required_threads[3]; // 0 when not stated.
     VECTOR(struct instruction) code;
     VECTOR(struct position) positions; // One for each instruction.
@@ -75,6 +76,7 @@ struct module {
     const struct model *model;
     uint64_t code_address; // Function i has the address code_address + i * FUNCTION_ADDRESS_STEP.
     uint32_t shared_extent;
+    bool needs_lockstep; // Its code assumes that the lanes of a warp run together.
     VECTOR(struct function *) functions;
     VECTOR(struct variable) variables;
     VECTOR(struct shared_variable) shared;
@@ -86,8 +88,9 @@ struct load_error {
     char text[512];
 };
 
-// Returns NULL, with the reason in `error`, unless all of `text` is PTX that can be executed.
-struct module *module_load(const char *text, struct device_memory *memory,
+// Returns NULL, with the reason in `error`, unless all of the texts are PTX that can be executed.
+// They are linked into one module.
+struct module *module_load(const char *const texts[], size_t count, struct device_memory *memory,
                            const struct model *model, struct load_error *error);
 void module_free(struct module *module);
 
@@ -95,6 +98,11 @@ const struct function *module_kernel(const struct module *module, const char *na
 const struct variable *module_variable(const struct module *module, const char *name);
 const char *module_file(const struct module *module, uint32_t number);
 
-// The shared variables that a kernel or anything that it may call names. The caller frees them.
-index_list kernel_shared_variables(const struct function *kernel);
-uint32_t kernel_shared_bytes(const struct function *kernel);
+// What a kernel and all that it may call need of the device.
+struct needs {
+    index_list shared_variables; // For the caller to free.
+    uint32_t shared_bytes;
+    uint32_t stack_bytes; // As the driver reckons it, which is without recursion and alloca.
+    bool uses_heap, prints;
+};
+struct needs kernel_needs(const struct function *kernel);

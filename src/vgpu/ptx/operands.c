@@ -15,9 +15,25 @@ static bool read_special_register(struct parser *parser, struct operand *operand
     return true;
 }
 
+// An element of a vector register is written %v.x, %v.y, %v.z or %v.w.
+static bool find_element(const struct parser *parser, struct token name, struct symbol *symbol) {
+    static const char letters[] = "xyzw";
+    if (name.length < 3 || name.text[name.length - 2] != '.') return false;
+    const char *letter = strchr(letters, name.text[name.length - 1]);
+    name.length -= 2;
+    if (!letter || !find_symbol(parser, name, symbol) || symbol->vector < 2 ||
+        letter >= letters + symbol->vector)
+        return false;
+    symbol->slot += letter - letters;
+    symbol->vector = 1;
+    return true;
+}
+
 static void resolve_name(struct parser *parser, struct operand *operand) {
     struct symbol symbol;
-    if (!find_symbol(parser, operand->token, &symbol) || symbol.kind == SYMBOL_LABEL) {
+    bool is_known = find_symbol(parser, operand->token, &symbol) ||
+                    find_element(parser, operand->token, &symbol);
+    if (!is_known || symbol.kind == SYMBOL_LABEL) {
         if (!read_special_register(parser, operand)) operand->kind = OPERAND_LABEL;
         return;
     }
@@ -25,6 +41,7 @@ static void resolve_name(struct parser *parser, struct operand *operand) {
     if (symbol.kind == SYMBOL_REGISTER) {
         operand->kind = OPERAND_REGISTER;
         operand->type = symbol.type;
+        operand->vector = symbol.vector;
     } else {
         operand->kind = OPERAND_ADDRESS;
         operand->space = symbol.space;
@@ -57,6 +74,8 @@ struct operand expect_operand(struct parser *parser) {
 }
 
 static void check_register(struct parser *parser, const struct operand *operand, enum type type) {
+    if (operand->vector > 1)
+        refuse(parser, "'%.*s' is a vector, where one value is needed", QUOTE(operand->token));
     bool fits = types[operand->type].bits >= types[type].bits &&
                 (operand->type == TYPE_PRED) == (type == TYPE_PRED);
     if (!fits)

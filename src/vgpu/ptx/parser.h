@@ -17,7 +17,7 @@ struct token {
 #define QUOTE(token) ((token).length < 120 ? (token).length : 120), (token).text
 
 enum symbol_kind {
-    SYMBOL_REGISTER,  // `slot`; with a `count`, the first of %name<count>.
+    SYMBOL_REGISTER,  // `slot`.
     SYMBOL_VARIABLE,  // At registers[slot] + `value` in `space`.
     SYMBOL_PARAMETER, // A variable of `count` bytes in .param.
     SYMBOL_UNDEFINED, // An .extern variable.
@@ -33,6 +33,9 @@ struct symbol {
     enum type type;
     enum space space;
     uint32_t slot, count;
+    uint32_t copies;      // A register or a parameter that is declared as %name<copies>, or else 0.
+    uint32_t vector;      // The elements of a register, each in a slot of its own.
+    unsigned char *bytes; // Of a .global or .const variable.
     uint32_t shared_index; // One more than its index in the module's shared variables, or 0.
     uint64_t value;
     uint32_t shadowed; // One more than the index of the next symbol in its hash bucket, or 0.
@@ -43,6 +46,12 @@ struct label_use {
     struct token name;
     bool in_table;
     uint32_t index; // Of the instruction, or in the function's branch targets.
+};
+
+// A place in one of several texts at which something is exported.
+struct export {
+    struct token start; // Its linkage.
+    unsigned unit;
 };
 
 struct scope {
@@ -69,10 +78,15 @@ struct parser {
     struct function heading;   // Holds a signature until it is known whose it is.
     struct position position;
     unsigned version, target; // As the header gives them: 80 for PTX 8.0, and for sm_80.
+    unsigned
+        unit; // Which of the texts that are linked is being read, from 1; 0 if there is only one.
+    bool is_finding_exports;
+    VECTOR(uint8_t) slot_bytes; // What each register of the function takes on hardware.
     unsigned sites;
     VECTOR(struct symbol) symbols;
     VECTOR(struct scope) scopes;
     VECTOR(struct label_use) label_uses;
+    VECTOR(struct export) exports;
     uint32_t buckets[SYMBOL_BUCKETS];
     struct known_mnemonic known[KNOWN_MNEMONICS];
     struct load_error *error;
@@ -114,16 +128,53 @@ void open_scope(struct parser *parser);
 void close_scope(struct parser *parser);
 void declare(struct parser *parser, struct symbol symbol);
 bool find_symbol(const struct parser *parser, struct token name, struct symbol *symbol);
+
+// Symbols that are exported from one of several texts lie in the outermost scope, and a text's own
+// in the next. These look in one of the two.
+bool find_export(const struct parser *parser, struct token name, struct symbol *symbol);
+bool find_in_current_scope(const struct parser *parser, struct token name, struct symbol *symbol);
+
 struct symbol expect_symbol(struct parser *parser);
 void use_label(struct parser *parser, struct token name, bool in_table, size_t index);
 
 // The constant part of a symbol's address. Notes that the function being defined uses it.
 uint64_t use_address(struct parser *parser, const struct symbol *symbol);
 
+// link.c
+
+enum linkage { LINKAGE_PRIVATE, LINKAGE_EXTERN, LINKAGE_VISIBLE, LINKAGE_WEAK };
+enum linkage accept_linkage(struct parser *parser);
+
+// Makes the parser read a text from its start.
+void start_text(struct parser *parser, const char *text, unsigned unit);
+
+// Declares all that the texts export, so that each can use what a later one defines.
+void declare_exports(struct parser *parser, const char *const texts[], size_t count);
+
+// Whether the export that a definition of `name` would make is there already. That is refused
+// unless the definition is weak.
+bool is_overridden(struct parser *parser, struct token name, enum linkage linkage);
+
+// Takes the braces that come next, with all that is in them.
+void skip_braces(struct parser *parser);
+
+// Each text numbers its source files on its own.
+uint32_t expect_file_number(struct parser *parser);
+
+// load.c
+
+// Takes a function or a variable at the top of a text, after its linkage.
+bool accept_definition(struct parser *parser, enum linkage linkage);
+
+// frame.c
+
+// Of parser->function, once its body has been read.
+uint32_t estimate_frame(const struct parser *parser);
+
 // variables.c
 
 // Takes a declaration if one comes next, with its semicolon.
-bool accept_variables(struct parser *parser, bool is_extern);
+bool accept_variables(struct parser *parser, enum linkage linkage);
 
 // Takes one formal parameter of parser->function.
 struct place expect_parameter(struct parser *parser);
@@ -136,7 +187,7 @@ struct operand {
     enum type type;   // Of the register or literal.
     enum space space; // Of the variable whose address it is.
     bool is_computed; // A register with "!" or an offset, or a special one: not a destination.
-    uint32_t slot;
+    uint32_t slot, vector;
     uint64_t constant;
 };
 struct operand expect_operand(struct parser *parser);

@@ -5,9 +5,7 @@ enum { MAX_SCOPE_DEPTH = 256 };
 
 static size_t bucket_of(struct token name) { return token_hash(name) % SYMBOL_BUCKETS; }
 
-static bool is_range(const struct symbol *symbol) {
-    return symbol->kind == SYMBOL_REGISTER && symbol->count;
-}
+static bool is_range(const struct symbol *symbol) { return symbol->copies; }
 
 static const struct symbol *look_up(const struct parser *parser, struct token name, bool range) {
     for (uint32_t link = parser->buckets[bucket_of(name)]; link;) {
@@ -42,7 +40,7 @@ static const struct symbol *look_up_range(const struct parser *parser, struct to
         if (digit < '0' || digit > '9') break;
         *number += weight * (digit - '0');
         const struct symbol *range = look_up(parser, name, true);
-        if (range && *number < range->count) return range;
+        if (range && *number < range->copies) return range;
     }
     return NULL;
 }
@@ -54,11 +52,30 @@ bool find_symbol(const struct parser *parser, struct token name, struct symbol *
     if (range && (!single || range > single)) {
         *symbol = *range;
         symbol->name = name;
-        symbol->slot += range->type == TYPE_B128 ? 2 * number : number;
+        if (range->kind == SYMBOL_PARAMETER)
+            symbol->value += (uint64_t)number * range->count;
+        else
+            symbol->slot += number * range->vector * (range->type == TYPE_B128 ? 2 : 1);
     } else if (single) {
         *symbol = *single;
     }
     return single || range;
+}
+
+bool find_export(const struct parser *parser, struct token name, struct symbol *symbol) {
+    const struct symbol *found = look_up(parser, name, false);
+    if (!found || (parser->scopes.count > 1 &&
+                   found >= parser->symbols.at + parser->scopes.at[1].first_symbol))
+        return false;
+    *symbol = *found;
+    return true;
+}
+
+bool find_in_current_scope(const struct parser *parser, struct token name, struct symbol *symbol) {
+    const struct symbol *found = look_up(parser, name, false);
+    if (!is_in_current_scope(parser, found)) return false;
+    *symbol = *found;
+    return true;
 }
 
 struct symbol expect_symbol(struct parser *parser) {
@@ -123,7 +140,8 @@ void close_scope(struct parser *parser) {
         const struct symbol *symbol = &parser->symbols.at[--parser->symbols.count];
         parser->buckets[bucket_of(symbol->name)] = symbol->shadowed;
     }
-    if (parser->scopes.count == 1) return; // The module's scope has no parameters.
+    // The scopes outside a function have no parameters.
+    if (parser->scopes.count <= (parser->is_finding_exports ? 1U : 2U)) return;
     struct scope *outer = &VECTOR_LAST(parser->scopes);
     outer->parameter_peak = max_u64(outer->parameter_peak, closed.parameter_peak);
 }

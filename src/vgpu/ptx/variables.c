@@ -49,6 +49,8 @@ static struct declaration expect_type(struct parser *parser) {
             refuse_token(parser, "a type or a name");
     }
     if (!declaration.type) refuse_token(parser, "a type");
+    if (declaration.vector > 1 && declaration.type == TYPE_B128)
+        refuse(parser, "a vector cannot hold .b128");
     if (!declaration.alignment)
         declaration.alignment = max_u64(1, declaration.vector * types[declaration.type].bits / 8);
     return declaration;
@@ -77,20 +79,28 @@ static void expect_name_and_dimensions(struct parser *parser, struct declaration
     }
 }
 
+static uint32_t accept_copies(struct parser *parser) {
+    if (!accept(parser, "<")) return 0;
+    uint32_t copies = expect_count(parser, MAX_SLOTS);
+    expect(parser, ">");
+    return copies;
+}
+
 static struct symbol declare_register(struct parser *parser,
                                       const struct declaration *declaration) {
-    if (declaration->vector > 1) refuse(parser, "vector registers are not supported");
     struct symbol symbol = {.name = expect_name(parser),
                             .kind = SYMBOL_REGISTER,
                             .type = declaration->type,
+                            .vector = declaration->vector,
                             .slot = parser->function->slots};
-    if (accept(parser, "<")) {
-        symbol.count = expect_count(parser, MAX_SLOTS);
-        expect(parser, ">");
-    }
-    parser->function->slots += max_u64(symbol.count, 1) * (symbol.type == TYPE_B128 ? 2 : 1);
+    symbol.copies = accept_copies(parser);
+    parser->function->slots +=
+        max_u64(symbol.copies, 1) * symbol.vector * (symbol.type == TYPE_B128 ? 2 : 1);
     if (parser->function->slots > MAX_SLOTS)
         refuse(parser, "a function has more than %d registers", MAX_SLOTS);
+    VECTOR_RESERVE(parser->slot_bytes, parser->function->slots);
+    memset(parser->slot_bytes.at + symbol.slot, types[symbol.type].bits > 32 ? 8 : 4,
+           parser->function->slots - symbol.slot);
     declare(parser, symbol);
     return symbol;
 }
@@ -112,12 +122,16 @@ static uint32_t place_in_frame(struct parser *parser, const struct declaration *
 // Blocks that follow each other, as those around calls do, share the room for their parameters.
 static struct symbol declare_parameter(struct parser *parser, struct declaration *declaration) {
     expect_name_and_dimensions(parser, declaration);
+    uint32_t size = declaration->strides[0];
+    uint32_t copies = declaration->dimensions ? 0 : accept_copies(parser);
+    if (copies) declaration->strides[0] *= copies;
     struct scope *scope = &VECTOR_LAST(parser->scopes);
     struct symbol symbol = {.name = declaration->name,
                             .kind = SYMBOL_PARAMETER,
                             .space = SPACE_LOCAL,
                             .slot = SLOT_PARAMETERS,
-                            .count = declaration->strides[0],
+                            .count = size,
+                            .copies = copies,
                             .value = place_in_frame(parser, declaration, &scope->parameter_peak)};
     scope->parameter_top = scope->parameter_peak;
     parser->function->parameter_bytes =
@@ -131,6 +145,7 @@ struct place expect_parameter(struct parser *parser) {
     if (!is_register) expect(parser, ".param");
     struct declaration declaration = expect_type(parser);
     if (is_register) {
+        if (declaration.vector > 1) refuse(parser, "a vector is passed in .param, not in .reg");
         uint32_t size = align_up(types[declaration.type].bits, 8) / 8;
         return (struct place){.slot = declare_register(parser, &declaration).slot, .size = size};
     }
@@ -138,26 +153,19 @@ struct place expect_parameter(struct parser *parser) {
     return (struct place){.in_memory = true, .size = symbol.count, .constant = symbol.value};
 }
 
-static void declare_shared(struct parser *parser, const struct declaration *declaration,
-                           bool is_extern) {
+static void place_shared(struct parser *parser, const struct declaration *declaration,
+                         struct symbol *symbol) {
     struct module *module = parser->module;
-    struct symbol symbol = {.name = declaration->name,
-                            .kind = SYMBOL_VARIABLE,
-                            .space = SPACE_SHARED,
-                            .value = DYNAMIC_SHARED_OFFSET};
-    if (!is_extern) {
-        uint64_t size = declaration->strides[0];
-        symbol.value = align_up(module->shared_extent + SHARED_GAP, declaration->alignment);
-        if (declaration->is_unsized) refuse(parser, "'%.*s' has no size", QUOTE(symbol.name));
-        if (size > max_team_shared(module->model) ||
-            symbol.value + size + SHARED_GAP > DYNAMIC_SHARED_OFFSET)
-            refuse(parser, "'%.*s' does not fit in shared memory", QUOTE(symbol.name));
-        module->shared_extent = symbol.value + size;
-        char *name = copy_text(symbol.name.text, symbol.name.length);
-        VECTOR_PUSH(module->shared, (struct shared_variable){name, symbol.value, size});
-        symbol.shared_index = module->shared.count;
-    }
-    declare(parser, symbol);
+    uint64_t size = declaration->strides[0];
+    symbol->value = align_up(module->shared_extent + SHARED_GAP, declaration->alignment);
+    if (declaration->is_unsized) refuse(parser, "'%.*s' has no size", QUOTE(symbol->name));
+    if (size > max_team_shared(module->model) ||
+        symbol->value + size + SHARED_GAP > DYNAMIC_SHARED_OFFSET)
+        refuse(parser, "'%.*s' does not fit in shared memory", QUOTE(symbol->name));
+    module->shared_extent = symbol->value + size;
+    char *name = copy_text(symbol->name.text, symbol->name.length);
+    VECTOR_PUSH(module->shared, (struct shared_variable){name, symbol->value, size});
+    symbol->shared_index = module->shared.count;
 }
 
 static uint64_t expect_address(struct parser *parser) {
@@ -215,44 +223,68 @@ static uint64_t count_initial_values(struct parser *parser) {
     return count;
 }
 
-static void declare_global(struct parser *parser, struct declaration *declaration,
-                           enum space space) {
-    struct token name = declaration->name;
-    uint64_t *size = &declaration->strides[0];
-    if (declaration->is_unsized &&
-        __builtin_mul_overflow(*size, count_initial_values(parser), size))
-        refuse(parser, "'%.*s' is too large", QUOTE(name));
-    char *label = copy_text(name.text, name.length);
+static void place_global(struct parser *parser, const struct declaration *declaration,
+                         struct symbol *symbol) {
+    uint64_t size = declaration->strides[0];
+    char *label = copy_text(symbol->name.text, symbol->name.length);
     struct allocation *allocation =
-        memory_allocate(parser->module->memory, *size, declaration->alignment,
-                        space == SPACE_CONST ? USE_CONSTANT : USE_VARIABLE, label);
-    uint64_t address = allocation ? allocation->address : 0;
-    VECTOR_PUSH(parser->module->variables, (struct variable){label, address, *size});
+        memory_allocate(parser->module->memory, size, declaration->alignment,
+                        symbol->space == SPACE_CONST ? USE_CONSTANT : USE_VARIABLE, label);
+    symbol->value = allocation ? allocation->address : 0;
+    VECTOR_PUSH(parser->module->variables, (struct variable){label, symbol->value, size});
     if (!allocation) {
         parser->error->kind = LOAD_OUT_OF_MEMORY;
-        refuse(parser, "'%.*s' does not fit in device memory", QUOTE(name));
+        refuse(parser, "'%.*s' does not fit in device memory", QUOTE(symbol->name));
     }
-    declare(parser, (struct symbol){
-                        .name = name, .kind = SYMBOL_VARIABLE, .space = space, .value = address});
-    if (accept(parser, "=")) expect_initializer(parser, declaration, 0, allocation->bytes);
+    symbol->bytes = allocation->bytes;
+}
+
+static struct symbol place_variable(struct parser *parser, const struct declaration *declaration,
+                                    enum space space, bool is_extern) {
+    struct symbol symbol = {.name = declaration->name, .kind = SYMBOL_VARIABLE, .space = space};
+    if (space == SPACE_LOCAL) {
+        symbol.slot = SLOT_LOCALS;
+        symbol.value = place_in_frame(parser, declaration, &parser->function->local_bytes);
+    } else if (space == SPACE_SHARED && is_extern) {
+        symbol.value = DYNAMIC_SHARED_OFFSET;
+    } else if (space == SPACE_SHARED) {
+        place_shared(parser, declaration, &symbol);
+    } else if (is_extern) {
+        symbol.kind = SYMBOL_UNDEFINED;
+    } else {
+        place_global(parser, declaration, &symbol);
+    }
+    declare(parser, symbol);
+    return symbol;
+}
+
+static void skip_initializer(struct parser *parser) {
+    while (!token_is(parser->token, ",") && !token_is(parser->token, ";") &&
+           parser->token.kind != TOKEN_END) {
+        if (token_is(parser->token, "{"))
+            skip_braces(parser);
+        else
+            take_token(parser);
+    }
 }
 
 static void declare_variable(struct parser *parser, struct declaration *declaration,
-                             enum space space, bool is_extern) {
+                             enum space space, enum linkage linkage) {
     expect_name_and_dimensions(parser, declaration);
-    struct symbol symbol = {.name = declaration->name, .kind = SYMBOL_UNDEFINED, .space = space};
-    if (space == SPACE_LOCAL) {
-        symbol.kind = SYMBOL_VARIABLE;
-        symbol.slot = SLOT_LOCALS;
-        symbol.value = place_in_frame(parser, declaration, &parser->function->local_bytes);
-        declare(parser, symbol);
-    } else if (space == SPACE_SHARED) {
-        declare_shared(parser, declaration, is_extern);
-    } else if (is_extern) {
-        declare(parser, symbol);
-    } else {
-        declare_global(parser, declaration, space);
-    }
+    struct token name = declaration->name;
+    uint64_t *size = &declaration->strides[0];
+    bool is_global = linkage != LINKAGE_EXTERN && (space == SPACE_GLOBAL || space == SPACE_CONST);
+    if (is_global && declaration->is_unsized &&
+        __builtin_mul_overflow(*size, count_initial_values(parser), size))
+        refuse(parser, "'%.*s' is too large", QUOTE(name));
+    struct symbol symbol = {0};
+    if (!is_overridden(parser, name, linkage) && !(linkage && find_export(parser, name, &symbol)))
+        symbol = place_variable(parser, declaration, space, linkage == LINKAGE_EXTERN);
+    if (!is_global || !accept(parser, "=")) return;
+    if (symbol.bytes && !parser->is_finding_exports)
+        expect_initializer(parser, declaration, 0, symbol.bytes);
+    else
+        skip_initializer(parser);
 }
 
 static enum space accept_space(struct parser *parser) {
@@ -262,7 +294,7 @@ static enum space accept_space(struct parser *parser) {
     return parser->function && accept(parser, ".local") ? SPACE_LOCAL : SPACE_GENERIC;
 }
 
-bool accept_variables(struct parser *parser, bool is_extern) {
+bool accept_variables(struct parser *parser, enum linkage linkage) {
     bool is_register = parser->function && accept(parser, ".reg");
     bool is_parameter = parser->function && !is_register && accept(parser, ".param");
     enum space space = is_register || is_parameter ? SPACE_LOCAL : accept_space(parser);
@@ -274,7 +306,7 @@ bool accept_variables(struct parser *parser, bool is_extern) {
         else if (is_parameter)
             declare_parameter(parser, &declaration);
         else
-            declare_variable(parser, &declaration, space, is_extern);
+            declare_variable(parser, &declaration, space, linkage);
     } while (accept(parser, ","));
     expect(parser, ";");
     return true;
