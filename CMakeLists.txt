@@ -29,6 +29,8 @@ if(NOT HEDDLE_HAS_HEADERS)
   message(FATAL_ERROR "Heddle needs the headers of hwloc and libdw: libhwloc-dev and libdw-dev")
 endif()
 
+include(cmake/hwloc.cmake)
+include(cmake/old_glibc.cmake)
 include(cmake/runtime.cmake)
 include(cmake/stubs.cmake)
 

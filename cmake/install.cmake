@@ -40,8 +40,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${HEDDLE_LIB_DIR})
-# dpkg-shlibdeps cannot see these two, which are opened at first need.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libhwloc15, libdw1 | libdw1t64")
+# dpkg-shlibdeps cannot see this one, which is opened at first need.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc, g++, gfortran, clang-22, clang-tools-22, lld-22, llvm-22")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

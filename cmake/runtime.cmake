@@ -8,8 +8,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${layers})
 set(HEDDLE_VERSION_SCRIPT ${PROJECT_SOURCE_DIR}/src/abi/versions.map)
 
 add_library(omp-heddle SHARED ${core_sources})
-target_link_libraries(omp-heddle PRIVATE heddle_options)
-target_compile_options(omp-heddle PRIVATE -fno-plt)
+target_link_libraries(omp-heddle PRIVATE heddle_options heddle_hwloc heddle_old_glibc)
 # The library is never unloaded: its workers may outlive the plugin that loaded it.
 target_link_options(omp-heddle PRIVATE LINKER:--version-script=${HEDDLE_VERSION_SCRIPT}
                     LINKER:-z,nodelete)
@@ -32,18 +31,18 @@ endif()
 # nothing unwinds through it; a debugger finds its frames in the debugging information.
 file(GLOB small_sources CONFIGURE_DEPENDS
      src/base/call.c src/config/*.c src/topo/*.c src/os/mask.c src/os/*/affinity.c src/os/*/cpus.c
-     src/os/*/library.c src/os/*/memory.c src/os/*/process.c
+     src/os/*/library.c src/os/*/memory.c src/os/*/process.c src/os/*/*_glibc.c
+     src/os/*/deepbind.c
      src/sync/shape.c src/core/affinity_*.c src/core/device/*.c src/core/memory/allocator.c
      src/core/memory/setting.c src/abi/*/error.c src/abi/fortran/*.c src/abi/gomp/openacc.c
      src/abi/kmp/atomic.c src/abi/kmp/extensions.c src/abi/omp/affinity.c
      src/abi/omp/allocators.c src/abi/omp/de*.c src/abi/omp/interop.c)
 set_source_files_properties(${small_sources} PROPERTIES
                             COMPILE_OPTIONS "-Os;-fno-lto;-fno-asynchronous-unwind-tables")
-# These are small too, but the program's code runs above them. What they import is bound on first
-# use, so that a program without a tool does not pay for it as it loads.
+# These are small too, but the program's code runs above them.
 file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools/check/*.c)
 set_source_files_properties(${calling_sources} src/abi/gomp/target.c src/abi/gomp/interop.c
-                            PROPERTIES COMPILE_OPTIONS "-Os;-fplt")
+                            PROPERTIES COMPILE_OPTIONS -Os)
 
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)

@@ -34,5 +34,7 @@ void *allocate_aligned(size_t size, size_t alignment, const char *purpose) {
 }
 
 void *reallocate(void *block, size_t count, size_t size, const char *purpose) {
-    return require(reallocarray(block, max_u64(count, 1), size), purpose);
+    size_t bytes;
+    bool overflows = __builtin_mul_overflow(max_u64(count, 1), size, &bytes);
+    return require(overflows ? NULL : realloc(block, bytes), purpose);
 }

@@ -5,14 +5,18 @@
 
 #if defined(__x86_64__)
 
-#include <sys/platform/x86.h>
+#include <cpuid.h>
 
 static inline void cpu_relax(void) { __builtin_ia32_pause(); }
 
 // How often to relax between two looks at a word that another thread is about to write. On Xeons
 // since Sapphire Rapids, which are those with CLDEMOTE, a pause is short, and a look takes the
 // line from the writer, who then has to fetch it again.
-static inline unsigned cpu_relaxes_per_poll(void) { return CPU_FEATURE_PRESENT(CLDEMOTE) ? 4 : 1; }
+static inline unsigned cpu_relaxes_per_poll(void) {
+    unsigned unused, features = 0;
+    __get_cpuid_count(7, 0, &unused, &unused, &features, &unused);
+    return features & bit_CLDEMOTE ? 4 : 1;
+}
 
 // The rounding, denormal and trap settings of the calling thread, without its exception flags.
 static inline uint64_t fp_mode_get(void) {

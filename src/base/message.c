@@ -6,11 +6,13 @@
 #include <unistd.h>
 
 #include "base/atomic.h"
+#include "base/cancellation.h"
 
 static _Atomic bool warnings_off;
 
 // One write per message, so that lines from different threads do not mix.
 static void print_line(const char *label, const char *format, va_list arguments) {
+    HOLD_CANCELLATION();
     char text[2048];
     vsnprintf(text, sizeof text, format, arguments);
     fprintf(stderr, "heddle: %s%s\n", label, text);
@@ -35,6 +37,7 @@ void fatal(const char *format, ...) {
     // The first thread to fail speaks and ends the process. Exit handlers are skipped: they may
     // use OpenMP, or free what the other threads still work on.
     static _Atomic bool failed;
+    HOLD_CANCELLATION();
     while (exchange_relaxed(&failed, true)) pause();
     va_list arguments;
     va_start(arguments, format);

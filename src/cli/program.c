@@ -34,7 +34,7 @@ const char *program_find(const char *name) {
     }
 }
 
-// The loader ignores LD_AUDIT in a process that has more rights than its parent.
+// The loader ignores what Heddle preloads in a process that has more rights than its parent.
 static const char *gained_rights(const char *path, const struct stat *file) {
     if (file->st_mode & S_ISUID && file->st_uid != getuid()) return "is setuid";
     if (file->st_mode & S_ISGID && file->st_gid != getgid()) return "is setgid";
@@ -57,7 +57,7 @@ static const char *missing_loader(const char *path, const union head *head) {
         return in_head && strstr(head->bytes + segment.p_offset, "ld-musl") ? "uses musl" : NULL;
     }
     const char *name = basename(path);
-    bool is_loader = strncmp(name, "ld-linux", strlen("ld-linux")) == 0 || !strcmp(name, "ld.so");
+    bool is_loader = strncmp(name, "ld-", strlen("ld-")) == 0 || !strcmp(name, "ld.so");
     return is_loader ? NULL : "is statically linked";
 }
 

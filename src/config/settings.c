@@ -3,12 +3,13 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "base/cancellation.h"
 #include "base/message.h"
 #include "config/assignment.h"
 #include "config/text.h"
 #include "os/mutex.h"
+#include "os/process.h"
 
 struct settings settings;
 
@@ -49,6 +50,7 @@ static void print_values(const char *label, bool standard) {
 }
 
 static void print_environment(bool verbose) {
+    HOLD_CANCELLATION();
     flockfile(stderr);
     fputs("\nOPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP='202111'\n", stderr);
     print_values("[host] ", true);
@@ -61,6 +63,7 @@ static void print_environment(bool verbose) {
 }
 
 static void print_given_and_effective(void) {
+    HOLD_CANCELLATION();
     flockfile(stderr);
     fputs("\nUser settings:\n\n", stderr);
     for (const struct assignment *each = given; each; each = each->next) {
@@ -89,7 +92,7 @@ static uint64_t loaded_digest; // Of the environment that `given` came from.
 
 static uint64_t digest_of_environment(void) {
     uint64_t digest = 0;
-    for (char **entry = environ; entry && *entry; entry++)
+    for (char **entry = os_environment(); entry && *entry; entry++)
         for (const char *at = *entry; has_setting_prefix(*entry) && *at; at++)
             digest = (digest ^ (uint8_t)*at) * 0x100000001b3;
     return digest;
@@ -97,7 +100,7 @@ static uint64_t digest_of_environment(void) {
 
 static void load(void) {
     loaded_digest = digest_of_environment();
-    assignments_add_all(&given, environ);
+    assignments_add_all(&given, os_environment());
     update();
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/cancellation.h"
 #include "core/thread.h"
 #include "os/process.h"
 #include "os/threads.h"
@@ -115,6 +116,7 @@ void affinity_display(enum affinity_dialect dialect, struct text_view format) {
     char *line = allocate_zeroed(1, length + 1, "a line of affinity");
     affinity_expand(line, length, format, &own.facts);
     line[length] = '\n';
+    HOLD_CANCELLATION();
     fwrite(line, 1, length + 1, dialect == AFFINITY_GNU ? stderr : stdout);
     free(line);
     free(own.cpus);

@@ -1,4 +1,5 @@
 #include "offload/completer.h"
+#include "base/cancellation.h"
 
 #include <sched.h>
 #include <signal.h>
@@ -85,6 +86,7 @@ void completer_dismiss(struct completer *completer) {
 
 void completer_wait_until_idle(struct completer *completer) {
     pthread_mutex_lock(&completer->lock);
+    HOLD_CANCELLATION();
     while (completer->admitted > 0) pthread_cond_wait(&completer->is_idle, &completer->lock);
     pthread_mutex_unlock(&completer->lock);
 }

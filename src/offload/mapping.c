@@ -3,6 +3,7 @@
 // members of a structure need no link to their parent.
 #include "offload/mapping.h"
 
+#include "base/cancellation.h"
 #include "base/message.h"
 #include "offload/strided.h"
 #include "offload/transfer.h"
@@ -186,6 +187,7 @@ void mapping_enter(struct operation *operation) {
     struct device *device = operation->device;
     if (operation->items.count == 0) return;
     pthread_mutex_lock(&device->lock);
+    HOLD_CANCELLATION();
     while (must_wait(operation)) pthread_cond_wait(&device->progress, &device->lock);
     begin_pass(operation);
     FOR_EACH (item, operation->items)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/cancellation.h"
 #include "base/message.h"
 #include "offload/mapping.h"
 #include "offload/transfer.h"
@@ -86,6 +87,7 @@ struct operation *operation_begin(struct device *device, const struct origin *or
 // A source planned its copies in an earlier pass, and waits only for passes earlier still, so
 // these waits form no cycle. If its record has been reused since, its marker is merely later.
 static void follow_sources(struct operation *operation) {
+    HOLD_CANCELLATION();
     struct device *device = operation->device;
     FOR_EACH (source, operation->sources) {
         pthread_mutex_lock(&device->lock);

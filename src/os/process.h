@@ -6,6 +6,9 @@
 
 int os_process_id(void);
 
+// The variables of the environment, as NAME=VALUE, which NULL ends. It may be NULL itself.
+char **os_environment(void);
+
 // The name by which the program was started, without its folder.
 const char *os_program_name(void);
 

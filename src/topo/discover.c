@@ -1,17 +1,27 @@
 // Copies hwloc's view of the machine into a struct machine.
+#include <hwloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/cancellation.h"
 #include "base/message.h"
-#include "topo/hwloc_library.h"
+#include "os/lifetime.h"
+#include "os/mutex.h"
+#include "topo/hwloc_imports.h"
 #include "topo/kinds.h"
 #include "topo/machine.h"
 
-struct source {
-    struct hwloc_library hwloc;
-    hwloc_topology_t topology;
-};
+// hwloc has a lock of its own, which a fork must not find held.
+static struct os_mutex in_hwloc;
+
+static void enter_hwloc(void) { os_mutex_lock(&in_hwloc); }
+static void leave_hwloc(void) { os_mutex_unlock(&in_hwloc); }
+
+static void prepare_hwloc(void) {
+    hwloc_imports_prepare();
+    os_on_fork(enter_hwloc, leave_hwloc, leave_hwloc);
+}
 
 static bool is_set(const char *variable) {
     const char *value = getenv(variable);
@@ -20,25 +30,19 @@ static bool is_set(const char *variable) {
 
 bool machine_is_described(void) { return is_set("HWLOC_XMLFILE") || is_set("HWLOC_SYNTHETIC"); }
 
-static bool source_open(struct source *source) {
-    const struct hwloc_library *hwloc = &source->hwloc;
-    if (!hwloc_library_open(&source->hwloc) || hwloc->topology_init(&source->topology))
-        return false;
+static bool load(hwloc_topology_t topology) {
     // To read Intel's core types hwloc must run on each CPU in turn, after which it restores the
     // caller's mask. Other processors are described well enough without moving the thread.
     if (!processor_has_core_types())
-        hwloc->topology_set_flags(source->topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-    if (!hwloc->topology_load(source->topology)) return true;
-    hwloc->topology_destroy(source->topology);
-    return false;
+        hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    return !hwloc_topology_load(topology);
 }
 
-static struct kind read_kind(const struct source *source, unsigned index) {
+static struct kind read_kind(hwloc_topology_t topology, unsigned index) {
     int efficiency = -1;
     unsigned num_infos = 0;
     struct hwloc_info_s *infos = NULL;
-    source->hwloc.cpukinds_get_info(source->topology, index, NULL, &efficiency, &num_infos, &infos,
-                                    0);
+    hwloc_cpukinds_get_info(topology, index, NULL, &efficiency, &num_infos, &infos, 0);
     struct kind kind = {.ranked = efficiency >= 0};
     for (unsigned i = 0; i < num_infos; i++) {
         const char *name = infos[i].name, *value = infos[i].value;
@@ -51,22 +55,21 @@ static struct kind read_kind(const struct source *source, unsigned index) {
 }
 
 // The classified kinds, fastest first: the reverse of hwloc's order.
-static struct kind *read_kinds(const struct source *source, struct machine *machine) {
-    const struct hwloc_library *hwloc = &source->hwloc;
-    int reported = hwloc->cpukinds_get_nr ? hwloc->cpukinds_get_nr(source->topology, 0) : 0;
+static struct kind *read_kinds(hwloc_topology_t topology, struct machine *machine) {
+    int reported = hwloc_cpukinds_get_nr(topology, 0);
     machine->num_kinds = reported > 0 ? reported : 1;
     struct kind *kinds = allocate_zeroed(machine->num_kinds, sizeof *kinds, "the topology");
     for (int i = 0; i < reported; i++) {
-        kinds[i] = read_kind(source, reported - 1 - i);
+        kinds[i] = read_kind(topology, reported - 1 - i);
         machine->has_intel_types |= kinds[i].intel_type == INTEL_CORE;
     }
     kinds_classify(kinds, machine->num_kinds);
     return kinds;
 }
 
-static unsigned kind_of(const struct source *source, hwloc_obj_t thread, unsigned num_kinds) {
+static unsigned kind_of(hwloc_topology_t topology, hwloc_obj_t thread, unsigned num_kinds) {
     if (num_kinds == 1) return 0;
-    int index = source->hwloc.cpukinds_get_by_cpuset(source->topology, thread->cpuset, 0);
+    int index = hwloc_cpukinds_get_by_cpuset(topology, thread->cpuset, 0);
     return index < 0 ? 0 : num_kinds - 1 - index;
 }
 
@@ -98,12 +101,11 @@ static void find_holders(hwloc_obj_t thread, hwloc_obj_t holders[TREE_LEVELS]) {
         if (!holders[stand_ins[i][0]]) holders[stand_ins[i][0]] = holders[stand_ins[i][1]];
 }
 
-static struct machine read_machine(const struct source *source) {
-    const struct hwloc_library *hwloc = &source->hwloc;
-    struct machine machine = {.foreign = !hwloc->topology_is_thissystem(source->topology)};
-    struct kind *kinds = read_kinds(source, &machine);
-    int depth = hwloc->get_type_depth(source->topology, HWLOC_OBJ_PU);
-    hwloc_obj_t first = hwloc->get_obj_by_depth(source->topology, depth, 0);
+static struct machine read_machine(hwloc_topology_t topology) {
+    struct machine machine = {.foreign = !hwloc_topology_is_thissystem(topology)};
+    struct kind *kinds = read_kinds(topology, &machine);
+    int depth = hwloc_get_type_depth(topology, HWLOC_OBJ_PU);
+    hwloc_obj_t first = hwloc_get_obj_by_depth(topology, depth, 0);
     for (hwloc_obj_t thread = first; thread; thread = thread->next_cousin) machine.num_cpus++;
     machine.cpus = allocate_zeroed(machine.num_cpus, sizeof *machine.cpus, "the topology");
 
@@ -112,7 +114,7 @@ static struct machine read_machine(const struct source *source) {
     for (hwloc_obj_t thread = first; thread; thread = thread->next_cousin, cpu++) {
         hwloc_obj_t holders[TREE_LEVELS] = {NULL};
         find_holders(thread, holders);
-        unsigned kind = kind_of(source, thread, machine.num_kinds);
+        unsigned kind = kind_of(topology, thread, machine.num_kinds);
         *cpu = (struct cpu){.number = thread->os_index,
                             .id = {[LEVEL_TYPE] = kinds[kind].type, [LEVEL_KIND] = (int)kind},
                             .numa_node = holders[LEVEL_NUMA]->os_index,
@@ -129,15 +131,20 @@ static struct machine read_machine(const struct source *source) {
 }
 
 struct machine machine_discover(const struct cpu_mask *allowed, bool whole) {
-    struct source source;
+    static struct os_once prepared;
+    HOLD_CANCELLATION();
+    os_once(&prepared, prepare_hwloc);
     struct machine machine = {0};
-    if (source_open(&source)) {
-        machine = read_machine(&source);
-        source.hwloc.topology_destroy(source.topology);
-        if (!machine.foreign && !whole) machine_keep(&machine, allowed);
+    hwloc_topology_t topology;
+    enter_hwloc();
+    if (!hwloc_topology_init(&topology)) {
+        if (load(topology)) machine = read_machine(topology);
+        hwloc_topology_destroy(topology);
     }
+    leave_hwloc();
+    if (!machine.foreign && !whole) machine_keep(&machine, allowed);
     if (machine.num_cpus) return machine;
-    WARN_ONCE("cannot get the topology from hwloc 2 (libhwloc.so.15); each CPU is taken as a core");
+    WARN_ONCE("hwloc cannot tell the topology; each CPU is taken as a core");
     machine_free(&machine);
     return machine_flat(allowed);
 }

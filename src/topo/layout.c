@@ -70,9 +70,8 @@ void layout_free(struct layout *layout) {
     free(layout->initial_cpus);
 }
 
-static struct request process_request;          // Written once, by read_request.
-static _Atomic(struct machine *) found_machine; // By the first thread to finish discovery.
-static _Atomic(const struct layout *) built;    // Written once, by build_layout.
+static struct request process_request;       // Written once, by read_request.
+static _Atomic(const struct layout *) built; // Written once, by build_layout.
 
 static void read_request(void) { process_request = request_read(&settings); }
 
@@ -83,22 +82,12 @@ static const struct request *get_request(void) {
     return &process_request;
 }
 
-// Discovery calls dlopen. A thread inside a library's constructor holds the loader's lock and may
-// want the layout too, so nobody waits for a discovery: each makes its own, and the first is kept.
-// No thread is bound before then, so the one that is kept saw the original mask.
-static void discover(const struct request *request) {
-    struct cpu_mask *allowed = affinity_of_process();
-    struct machine *machine = allocate_zeroed(1, sizeof *machine, "the topology"), *none = NULL;
-    *machine = machine_discover(allowed, request->options.whole_machine);
-    free(allowed);
-    if (cas_acq_rel(&found_machine, &none, machine)) return;
-    machine_free(machine);
-    free(machine);
-}
-
 static void build_layout(void) {
     static struct layout layout;
-    layout = layout_build(&process_request, *load_acquire(&found_machine));
+    const struct request *request = get_request();
+    struct cpu_mask *allowed = affinity_of_process();
+    layout = layout_build(request, machine_discover(allowed, request->options.whole_machine));
+    free(allowed);
     if (layout.verbose) report_layout(&layout);
     store_release(&built, &layout);
 }
@@ -107,7 +96,6 @@ const struct layout *layout_if_built(void) { return load_acquire(&built); }
 
 const struct layout *layout_get(void) {
     static struct os_once once;
-    if (!load_acquire(&found_machine)) discover(get_request());
     os_once(&once, build_layout);
     return layout_if_built();
 }

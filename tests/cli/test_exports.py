@@ -38,8 +38,11 @@ class Exports(CommandTest):
         for needed in self.dynamic_entries(LIBRARIES / "libomp-heddle.so", "NEEDED"):
             self.assertRegex(needed, r"^(libc\.so|ld-linux)")
 
-    def test_audit_module_links_to_nothing(self) -> None:
-        self.assertEqual(self.dynamic_entries(LIBRARIES / "heddle-audit.so", "NEEDED"), [])
+    def test_what_every_child_loads_needs_nothing_newer_than_glibc_2_17(self) -> None:
+        for library in ("libomp-heddle.so", "run/libutil.heddle.so", "run/heddle-preload.so"):
+            symbols = self.output("nm", "--dynamic", "--undefined-only", LIBRARIES / library)
+            versions = re.findall(r"(\w+)@GLIBC_2\.(\d+)", symbols)
+            self.assertEqual([name for name, minor in versions if int(minor) > 17], [], library)
 
     def test_each_stub_has_its_name_and_leads_to_the_core(self) -> None:
         for name in ("libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"):

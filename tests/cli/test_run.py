@@ -34,14 +34,15 @@ class PassingThrough(CommandTest):
             on_heddle = self.output("nohup", HEDDLE, "run", *probe)
             self.assertEqual(on_heddle, self.output("nohup", *probe))
 
-    def test_users_tunables(self) -> None:
-        tunables = "glibc.malloc.arena_max=2:glibc.rtld.optional_static_tls=0x10000"
-        seen = self.on_heddle("printenv", "GLIBC_TUNABLES", GLIBC_TUNABLES=tunables)
-        self.assertTrue(seen.startswith(f"{tunables}:"), seen)
-        self.assertGreater(int(seen.split("=")[-1]), 0x10000)
+    def test_environment_but_for_two_lists_of_the_loader(self) -> None:
+        lists = {"LD_PRELOAD": "libm.so.6", "LD_LIBRARY_PATH": "/mine::/more"}
+        before = set(self.output("env", **lists).splitlines())
+        library_path, preload = sorted(set(self.on_heddle("env", **lists).splitlines()) - before)
+        self.assertEqual(library_path, f"LD_LIBRARY_PATH={LIBRARIES}/run:/mine::/more")
+        self.assertTrue(preload.startswith("LD_PRELOAD=libm.so.6:"), preload)
 
     def test_nested_runs_add_nothing(self) -> None:
-        probe = ["printenv", "LD_AUDIT", "GLIBC_TUNABLES", "LSAN_OPTIONS"]
+        probe = ["printenv", "LD_PRELOAD", "LD_LIBRARY_PATH"]
         self.assertEqual(self.on_heddle(HEDDLE, "run", *probe), self.on_heddle(*probe))
 
 
@@ -56,7 +57,9 @@ class Options(CommandTest):
         seen = self.output(
             HEDDLE, "run", *options, "printenv", *names, "LD_LIBRARY_PATH", LD_LIBRARY_PATH="/mine"
         )
-        self.assertEqual(seen.split("\n"), ["7", "2", "1000", f"{LIBRARIES}/vgpu:/mine", ""])
+        self.assertEqual(
+            seen.split("\n"), ["7", "2", "1000", f"{LIBRARIES}/run:{LIBRARIES}/vgpu:/mine", ""]
+        )
 
     def test_virtual_gpu_plays_other_gpus(self) -> None:
         options = ["--virtual-gpu", "--arch", "sm_75", "--unified-memory", "--full-size"]

@@ -137,6 +137,16 @@ PROCESS_TEST(a_child_gets_its_first_team_though_a_thread_held_the_list_of_librar
     join_thread(walker);
 }
 
+PROCESS_TEST(a_first_bound_team_forms_while_a_thread_holds_the_list_of_libraries,
+             "OMP_PROC_BIND=true") {
+    pthread_t walker = start_thread(walk_libraries, NULL);
+    await_count(&walker_steps, 1);
+    CHECK_IN_CHILD(use_full_team);
+    use_full_team();
+    count_up(&walker_steps);
+    join_thread(walker);
+}
+
 // GCC combines two reduction variables under the runtime's one lock for atomic updates.
 static void reduce_two_variables(void) {
     long first = 0, second = 0;

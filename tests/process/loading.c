@@ -71,6 +71,12 @@ PROCESS_TEST(a_plugin_opens_bound_regions_while_it_is_loaded, "WORK_WHILE_LOADIN
     load_use_and_unload(NULL);
 }
 
+// A program that names `environ` has a copy of its own, which such a plugin does not see.
+PROCESS_TEST(settings_reach_a_plugin_that_is_bound_deeply, "OMP_NUM_THREADS=7") {
+    CHECK(*environ);
+    CHECK_EQ(find(dlopen(getenv("PLUGIN"), RTLD_NOW | RTLD_DEEPBIND), "plugin_max_threads")(0), 7);
+}
+
 PROCESS_TEST(loading_and_asking_start_no_thread_and_bind_none, "OMP_PROC_BIND=close") {
     int cpus = allowed_cpus();
     CHECK(find(load_plugin(), "plugin_max_threads")(0) >= 1);

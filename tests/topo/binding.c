@@ -46,8 +46,6 @@ static void check_bound_to(int place) {
     for (int i = 0; i < count; i++) CHECK(CPU_ISSET(ids[i], &cpus));
 }
 
-static bool hwloc_is_loaded(void) { return dlopen("libhwloc.so.15", RTLD_LAZY | RTLD_NOLOAD); }
-
 #define NEEDS_TWO_CPUS()                                                                           \
     if (count_own_cpus() < 2) SKIP("needs two CPUs")
 
@@ -129,26 +127,23 @@ PROCESS_TEST(a_warm_bound_region_makes_no_system_call, "OMP_PROC_BIND=close") {
     _exit(EXIT_SUCCESS);
 }
 
-static void check_nothing_is_bound_or_loaded(void) {
+static void check_nothing_is_bound(void) {
     int cpus = count_own_cpus();
     CHECK_EQ(omp_get_num_places(), 0);
     CHECK_EQ(omp_get_num_procs(), cpus);
 #pragma omp parallel num_threads(12) proc_bind(spread)
     CHECK(omp_get_place_num() == -1 && count_own_cpus() == cpus);
     CHECK_EQ(bind_calls, 0);
-    CHECK(!hwloc_is_loaded());
 }
 
-PROCESS_TEST(hwloc_is_not_loaded_without_binding, "OMP_NUM_THREADS=2") {
-    check_nothing_is_bound_or_loaded();
-}
+PROCESS_TEST(nothing_is_bound_by_default, "OMP_NUM_THREADS=2") { check_nothing_is_bound(); }
 
 PROCESS_TEST(proc_bind_false_overrides_places, "OMP_PROC_BIND=false", "OMP_PLACES=cores") {
-    check_nothing_is_bound_or_loaded();
+    check_nothing_is_bound();
 }
 
 PROCESS_TEST(kmp_affinity_disabled_overrides_places, "KMP_AFFINITY=disabled", "OMP_PLACES=cores") {
-    check_nothing_is_bound_or_loaded();
+    check_nothing_is_bound();
 }
 
 PROCESS_TEST(a_synthetic_machine_is_reported_but_not_bound_to,
@@ -163,7 +158,6 @@ PROCESS_TEST(a_synthetic_machine_is_reported_but_not_bound_to,
         CHECK_EQ(omp_get_place_num(), 4 * omp_get_thread_num());
         CHECK_EQ(omp_get_partition_num_places(), 4);
     }
-    CHECK(hwloc_is_loaded());
     CHECK_EQ(bind_calls, 0);
 }
 
@@ -215,12 +209,4 @@ TEST(another_major_version_of_hwloc_in_the_process_is_not_mixed_with_ours) {
     struct outcome outcome = RUN_SCENARIO(two_threads, "LD_PRELOAD=" OTHER_HWLOC,
                                           "HWLOC_SYNTHETIC=package:3 pu:2", "OMP_PLACES=sockets");
     CHECK_TEXT(outcome.output, "3 places\n");
-}
-
-PROCESS_TEST(without_hwloc_each_cpu_is_a_core, "OMP_PLACES=cores", "KMP_WARNINGS=false") {
-    // Once loaded, the other version is what the loader gives for the name of ours.
-    CHECK(dlopen(OTHER_HWLOC_IN_DISGUISE, RTLD_LAZY));
-    CHECK_EQ(omp_get_num_places(), count_own_cpus());
-#pragma omp parallel num_threads(2)
-    CHECK_EQ(count_own_cpus(), 1);
 }

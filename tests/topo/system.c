@@ -38,7 +38,8 @@ int __wrap_sched_getaffinity(pid_t pid, size_t size, cpu_set_t *cpus) {
 // Nodes 0 to 2 are allowed. The described machine has CPUs next to only the first two.
 long __wrap_syscall(long number, long first, void *second, long mode, const unsigned long *nodes,
                     long fifth, long sixth) {
-    if (!large_kernel) return __real_syscall(number, first, second, mode, nodes, fifth, sixth);
+    if (!large_kernel || (number != SYS_get_mempolicy && number != SYS_mbind))
+        return __real_syscall(number, first, second, mode, nodes, fifth, sixth);
     long page = getpagesize();
     size_t length = strlen(policies);
     if (number == SYS_get_mempolicy)

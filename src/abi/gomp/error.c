@@ -5,12 +5,14 @@
 #include <stdlib.h>
 
 #include "abi/export.h"
+#include "base/cancellation.h"
 #include "core/thread.h"
 
 // `length` is SIZE_MAX for a C string.
 static void report(bool is_fatal, const char *message, size_t length, const void *caller) {
     thread_current();
     EMIT(EVENT_ERROR, caller, &((struct error_directive){message, length, is_fatal}), 0);
+    HOLD_CANCELLATION();
     const char *label = is_fatal ? "fatal error: " : "";
     fprintf(stderr, "\nlibgomp: %serror directive encountered%s%.*s\n", label, message ? ": " : "",
             (int)min_u64(length, INT_MAX), message ? message : "");

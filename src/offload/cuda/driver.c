@@ -1,5 +1,6 @@
 // Finds the CUDA driver and its devices, and turns its results into messages.
 #include "offload/cuda/driver.h"
+#include "base/cancellation.h"
 
 #include <dlfcn.h>
 #include <stdarg.h>
@@ -68,6 +69,7 @@ void gpu_find_driver(void) {
     } symbols[] = {CUDA_CALLS(CUDA_SYMBOL)};
     static _Thread_local struct cuda_driver calls;
 
+    HOLD_CANCELLATION();
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         cuda_refuse("no NVIDIA driver was found (%s)", dlerror());

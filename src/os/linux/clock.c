@@ -1,4 +1,5 @@
 #include "os/clock.h"
+#include "base/cancellation.h"
 
 #include <time.h>
 
@@ -17,5 +18,6 @@ int64_t clock_tick_ns(void) {
 }
 
 void os_sleep_ns(int64_t duration) {
+    HOLD_CANCELLATION();
     nanosleep(&(struct timespec){duration / SECOND, duration % SECOND}, NULL);
 }

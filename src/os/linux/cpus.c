@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cancellation.h"
 #include "base/compiler.h"
 
 enum { USUAL_MASK_CPUS = 8192, LARGEST_MASK_CPUS = 1 << 22 };
@@ -174,6 +175,7 @@ static unsigned least_quota_up_to_mount(struct cgroup *group) {
 }
 
 unsigned cpus_quota_under(const char *root) {
+    HOLD_CANCELLATION();
     int saved_errno = errno;
     unsigned quota = 0;
     struct cgroup *group = malloc(sizeof *group);

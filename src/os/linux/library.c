@@ -6,11 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/cancellation.h"
 #include "base/compiler.h"
 
 const char os_path_separator[] = ":";
 
-void *os_library_open(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_LOCAL); }
+void *os_library_open(const char *path) {
+    HOLD_CANCELLATION(); // Its constructors may do anything.
+    return dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+}
+
 const char *os_library_error(void) { return dlerror(); }
 
 static void *without_error(void *symbol) {
@@ -57,17 +62,65 @@ bool os_is_own_code(const void *address) {
     return (uintptr_t)address - (uintptr_t)code_start < (uintptr_t)code_end - (uintptr_t)code_start;
 }
 
+// glibc 2.35 has a call for this that takes no lock. The list of libraries, which is all that older
+// ones offer, is locked while a thread walks it, and stays so in a child that is forked meanwhile.
+struct found_object {
+    uint64_t flags;
+    const void *start, *end;
+    const struct link_map *map;
+    const void *frame_table;
+    uint64_t more[7];
+};
+static int (*find_object)(const void *address, struct found_object *found);
+
+__attribute__((constructor(103))) static void find_fast_search(void) {
+    find_object = os_symbol_first("_dl_find_object");
+}
+
+struct list_search {
+    uintptr_t address;
+    struct os_module module;
+    const void *frame_table;
+};
+
+static int find_in_list(struct dl_phdr_info *object, UNUSED size_t size, void *data) {
+    struct list_search *search = data;
+    *search = (struct list_search){search->address, {object->dlpi_name, object->dlpi_addr}, NULL};
+    bool holds_address = false;
+    for (unsigned i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_EH_FRAME) search->frame_table = (const void *)start;
+        holds_address |= segment->p_type == PT_LOAD && search->address - start < segment->p_memsz;
+    }
+    return holds_address;
+}
+
 bool os_module_at(const void *address, struct os_module *module) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0) return false;
-    *module = (struct os_module){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
+    struct list_search search = {.address = (uintptr_t)address};
+    struct found_object found;
+    if (find_object ? find_object(address, &found) : !dl_iterate_phdr(find_in_list, &search))
+        return false;
+    *module =
+        find_object ? (struct os_module){found.map->l_name, found.map->l_addr} : search.module;
     return true;
+}
+
+// The compiler's unwinder, which is linked in, calls this by glibc's name, for the table alone.
+int find_frames(const void *address, struct found_object *found) __asm__("_dl_find_object");
+__attribute__((used)) int find_frames(const void *address, struct found_object *found) {
+    if (find_object) return find_object(address, found);
+    struct list_search search = {.address = (uintptr_t)address};
+    if (!dl_iterate_phdr(find_in_list, &search)) return -1;
+    *found = (struct found_object){.frame_table = search.frame_table};
+    return 0;
 }
 
 // The loader has no name for the program, and a relative one may be from another working directory.
 char *os_module_path(const void *address) {
     struct os_module module;
     if (!os_module_at(address, &module)) return NULL;
+    HOLD_CANCELLATION();
     FILE *maps = module.name[0] == '/' ? NULL : fopen("/proc/self/maps", "rce");
     if (!maps) return strdup(module.name);
     char *line = NULL, *path = NULL;

@@ -1,4 +1,5 @@
 #include "os/memory.h"
+#include "base/cancellation.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,7 @@ void *os_pages_map(size_t size) {
 }
 
 static void *map_file(const char *path, uint64_t magic, uint64_t offset, size_t size) {
+    HOLD_CANCELLATION();
     int file = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (file < 0) return NULL;
     uint64_t found = 0;

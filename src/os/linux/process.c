@@ -12,7 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/cancellation.h"
+
 int os_process_id(void) { return getpid(); }
+char **os_environment(void) { return environ; }
 const char *os_program_name(void) { return program_invocation_short_name; }
 bool os_is_privileged(void) { return getauxval(AT_SECURE); }
 
@@ -29,6 +32,7 @@ unsigned os_process_thread_count(void) {
 
 // The state follows the thread's name, which stands in parentheses and may hold any character.
 bool os_thread_is_runnable(int id) {
+    HOLD_CANCELLATION();
     char text[64] = "";
     snprintf(text, sizeof text, "/proc/self/task/%d/stat", id);
     int file = open(text, O_RDONLY | O_CLOEXEC);
@@ -41,6 +45,7 @@ bool os_thread_is_runnable(int id) {
 
 size_t os_ask_command(const char *const arguments[], char *answer, size_t size) {
     static const char in_this_library;
+    HOLD_CANCELLATION();
     Dl_info library;
     char command[PATH_MAX];
     int ends[2];

@@ -5,9 +5,11 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/atomic.h"
+#include "base/cancellation.h"
 #include "base/compiler.h"
 #include "base/message.h"
 
@@ -65,7 +67,10 @@ int os_thread_start(os_thread *handle, size_t stack_size, void *(*main)(void *),
     return error;
 }
 
-void os_thread_join(os_thread handle) { pthread_join((pthread_t)handle, NULL); }
+void os_thread_join(os_thread handle) {
+    HOLD_CANCELLATION();
+    pthread_join((pthread_t)handle, NULL);
+}
 void os_thread_detach(os_thread handle) { pthread_detach((pthread_t)handle); }
 
 bool os_service_start(void *(*main)(void *), void *argument) {
@@ -82,7 +87,7 @@ bool os_service_start(void *(*main)(void *), void *argument) {
 void os_thread_set_name(const char *name) { pthread_setname_np(pthread_self(), name); }
 void os_thread_get_name(char *name, size_t size) { pthread_getname_np(pthread_self(), name, size); }
 
-int os_thread_id(void) { return gettid(); }
+int os_thread_id(void) { return (int)syscall(SYS_gettid); }
 uintptr_t os_thread_token(void) { return (uintptr_t)pthread_self(); }
 bool os_thread_is_first(void) { return os_thread_id() == getpid(); }
 
@@ -92,7 +97,7 @@ int os_current_cpu(void) { return sched_getcpu(); }
 
 int os_current_node(void) {
     unsigned node;
-    return getcpu(NULL, &node) ? -1 : (int)node;
+    return syscall(SYS_getcpu, NULL, &node, NULL) ? -1 : (int)node;
 }
 
 long os_preemption_count(void) {

@@ -1,18 +1,13 @@
 #include "tools/ompt/callbacks.h"
 
 #include "config/settings.h"
-#include "os/library.h"
+#include "tools/ompt/foresight.h"
 
 _Atomic ompt_callback_t callbacks[CALLBACK_LIMIT];
 
 static _Atomic bool is_open;
-static bool calls_gomp, calls_kmp; // Of the code that was loaded when the tool started.
 
-void callbacks_open(void) {
-    calls_gomp = os_loaded_code_names("GOMP_");
-    calls_kmp = os_loaded_code_names("__kmpc_");
-    store_relaxed(&is_open, true);
-}
+void callbacks_open(void) { store_relaxed(&is_open, true); }
 
 void callbacks_close(void) {
     store_relaxed(&is_open, false);
@@ -21,7 +16,7 @@ void callbacks_close(void) {
 
 // GCC compiles static loops, masked, flush and most reductions with no call to the runtime.
 static ompt_set_result_t how_often(ompt_callbacks_t event) {
-    bool sees_all = calls_kmp && !calls_gomp;
+    bool sees_all = foreseen_code_is_kmp_only();
     switch (event) {
     case ompt_callback_work:
     case ompt_callback_masked: return sees_all ? ompt_set_always : ompt_set_sometimes_paired;

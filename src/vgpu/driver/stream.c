@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/cancellation.h"
 #include "base/message.h"
 #include "vgpu/driver/driver.h"
 
@@ -101,6 +102,7 @@ bool mark_has_passed(struct mark mark) {
 }
 
 CUresult mark_wait(struct mark mark) {
+    HOLD_CANCELLATION();
     while (!mark_has_passed(mark)) pthread_cond_wait(&mark.stream->has_progressed, &driver_lock);
     return mark.stream ? mark.stream->handle.context->failure : CUDA_SUCCESS;
 }
