@@ -119,6 +119,21 @@ TEAM_TEST(a_pause_is_refused_inside_a_region_and_survived_outside) {
     CHECK(omp_pause_resource(omp_pause_soft, 7) != 0);
 }
 
+static int kept;
+#pragma omp threadprivate(kept)
+
+PROCESS_TEST(a_soft_pause_keeps_threadprivate_data_but_for_gccs_programs) {
+#pragma omp parallel num_threads(2)
+    kept = 1;
+    CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
+#pragma omp parallel num_threads(2)
+#ifdef __clang__
+    CHECK_EQ(kept, 1);
+#else
+    CHECK_EQ(kept, omp_get_thread_num() == 0);
+#endif
+}
+
 SCENARIO(displays_the_environment) { omp_display_env(0); }
 
 TEST(the_environment_is_displayed_on_request) {

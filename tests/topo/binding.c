@@ -154,6 +154,7 @@ PROCESS_TEST(a_synthetic_machine_is_reported_but_not_bound_to,
     {
         char cpus[16];
         omp_capture_affinity(cpus, sizeof cpus, "%A");
+        if (cpus[1] == ',') cpus[1] = '-'; // As libomp writes two neighbours.
         CHECK_TEXT(cpus, omp_get_thread_num() ? "8-9" : "0-1");
         CHECK_EQ(omp_get_place_num(), 4 * omp_get_thread_num());
         CHECK_EQ(omp_get_partition_num_places(), 4);

@@ -3,6 +3,7 @@
 #include "core/device/device.h"
 #include "core/thread.h"
 #include "os/clock.h"
+#include "os/library.h"
 
 ROUTINE("OMP_2.0", double, omp_get_wtime, void) {
     thread_for_query();
@@ -53,13 +54,20 @@ static int pause_all(omp_pause_resource_t kind, enum worker_end when) {
     return result;
 }
 
-// libgomp's programs pause to be rid of their threads, as they must before a fork there.
+// libgomp's programs pause to be rid of their threads, as they must before a fork there. But these
+// forms also serve code from clang or flang that is linked to Heddle itself, and that counts on
+// keeping its threadprivate data.
+static enum worker_end gnu_worker_end(omp_pause_resource_t kind) {
+    bool keeps = kind == omp_pause_soft && os_loaded_code_names("__kmpc_fork_");
+    return keeps ? ON_HARD_PAUSE : ON_ANY_PAUSE;
+}
+
 GNU_FORM("OMP_5.0", int, omp_pause_resource, omp_pause_resource_t kind, int device) {
-    return pause_one(kind, device, ON_ANY_PAUSE);
+    return pause_one(kind, device, gnu_worker_end(kind));
 }
 
 GNU_FORM("OMP_5.0", int, omp_pause_resource_all, omp_pause_resource_t kind) {
-    return pause_all(kind, ON_ANY_PAUSE);
+    return pause_all(kind, gnu_worker_end(kind));
 }
 
 LLVM_FORM(int, omp_pause_resource, omp_pause_resource_t kind, int device) {
