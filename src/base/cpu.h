@@ -18,6 +18,8 @@ static inline unsigned cpu_relaxes_per_poll(void) {
     return features & bit_CLDEMOTE ? 4 : 1;
 }
 
+#define FP_MODE_DEFAULT ((uint64_t)0x37f << 32 | 0x1f80)
+
 // The rounding, denormal and trap settings of the calling thread, without its exception flags.
 static inline uint64_t fp_mode_get(void) {
     uint16_t x87;
@@ -45,6 +47,8 @@ static inline void fp_mode_set(uint64_t mode) {
 // `yield` takes no time on most cores, so it would not slow a polling loop down.
 static inline void cpu_relax(void) { __asm__ volatile("isb"); }
 static inline unsigned cpu_relaxes_per_poll(void) { return 1; }
+
+#define FP_MODE_DEFAULT 0
 
 static inline uint64_t fp_mode_get(void) {
     uint64_t mode;

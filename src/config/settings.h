@@ -50,6 +50,7 @@ struct settings {
     unsigned teams_thread_limit; // 0 when unset.
     unsigned league_threads;     // KMP_TEAMS_THREAD_LIMIT; 0 when unset.
     enum bind_policy league_bind; // KMP_TEAMS_PROC_BIND
+    bool shares_with_blas;        // HEDDLE_BLAS
     bool inherit_fp_mode;         // KMP_INHERIT_FP_CONTROL
     bool dynamic;
     bool cancellation;

@@ -10,6 +10,7 @@ const struct settings default_settings = {
     .max_active_levels = 1,
     .league_bind = BIND_SPREAD,
     .inherit_fp_mode = true,
+    .shares_with_blas = true,
     .foreign_threadprivate = true,
     .spin_ns = SPIN_ADAPTIVE,
     .library = LIBRARY_THROUGHPUT,
@@ -118,6 +119,9 @@ const struct setting setting_table[] = {
         "The most threads in all the teams of a league together, and so the most teams, in code "
         "built by clang.", FIELD(integer, league_threads), RANGE(1, MAX_THREADS),
         .flags = SETTING_CAPPED),
+    ROW("HEDDLE_BLAS", TEAMS, "true",
+        "Whether idle workers run the jobs of an OpenBLAS that has threads of its own.",
+        FIELD(switch, shares_with_blas)),
     ROW("KMP_INHERIT_FP_CONTROL", TEAMS, "true",
         "Whether workers take on the primary thread's floating-point mode at each region.",
         FIELD(switch, inherit_fp_mode)),

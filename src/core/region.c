@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "core/affinity_display.h"
 #include "core/barrier.h"
+#include "core/blas.h"
 #include "core/task/finish.h"
 #include "core/task/schedule.h"
 #include "core/task/spawn.h"
@@ -289,6 +290,7 @@ void region_end(struct thread *self, const void *caller) {
     if (unlikely(hooks_on) && !team->is_initial) hooks_emit(EVENT_REGION_END, caller, team, 0);
     if (likely(!member->alone)) {
         keep_spare(&self->spare_teams, team);
+        blas_after_region(load_relaxed(&team->region));
     } else if (team->size == 1) { // Otherwise its workers were lost in a fork.
         keep_spare(&self->spare_serial_teams, team);
     }

@@ -37,6 +37,9 @@ struct os_module {
 // False when no file is loaded there. It does not take the loader's lock.
 bool os_module_at(const void *address, struct os_module *module);
 
+// Whether that call does take the lock after all, as it must with an older C library.
+bool os_module_search_takes_lock(void);
+
 // The full path of the file that is loaded at the address, or NULL. Release it with free().
 char *os_module_path(const void *address);
 

@@ -25,6 +25,12 @@ foreach(family IN LISTS HEDDLE_TEST_FAMILIES)
                                  STATIC_TLS_LIBRARY=${folder}/libstatic-tls-gcc.so)
 endforeach()
 
+heddle_openmp_program(openblas-stand-in SOURCES openblas_stand_in.c SHARED FAMILIES gcc
+                      FLAGS -fno-openmp -Wl,--as-needed)
+heddle_openmp_program(openblas SOURCES openblas.c FAMILIES gcc DEPENDS openblas-stand-in-gcc)
+heddle_openmp_test(process.openblas PROGRAM openblas FAMILIES gcc
+                   ENVIRONMENT STAND_IN=${folder}/libopenblas-stand-in-gcc.so)
+
 # Only clang's sanitizers allow threads after a fork. ThreadSanitizer has a thread of its own,
 # which the cases of life.c would count.
 heddle_sanitized_programs(process SOURCES process.c fork.c life.c FAMILIES clang)

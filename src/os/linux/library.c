@@ -106,6 +106,8 @@ bool os_module_at(const void *address, struct os_module *module) {
     return true;
 }
 
+bool os_module_search_takes_lock(void) { return !find_object; }
+
 // The compiler's unwinder, which is linked in, calls this by glibc's name, for the table alone.
 int find_frames(const void *address, struct found_object *found) __asm__("_dl_find_object");
 __attribute__((used)) int find_frames(const void *address, struct found_object *found) {

@@ -1,0 +1,19 @@
+// OpenBLAS's hook for running its jobs on someone else's threads. docs/openblas.md has the rules
+// that its source sets.
+#pragma once
+
+#include <stdbool.h>
+
+// One call into OpenBLAS, cut into jobs. They spin on each other, so all must run at once, each on
+// a kernel thread of its own.
+struct openblas_call;
+
+// Runs jobs 0 to `jobs` - 1 with openblas_run_job, or runs none and returns false, which leaves
+// them to OpenBLAS's own threads. Only one thread at a time is in it.
+typedef bool openblas_runner(const struct openblas_call *call, unsigned jobs);
+
+void openblas_run_job(const struct openblas_call *call, unsigned job);
+
+// Gives the runner to each suitable OpenBLAS that has been loaded since the last call. It takes no
+// lock and makes no system call.
+void openblas_attach(openblas_runner *runner);
