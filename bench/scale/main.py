@@ -78,6 +78,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--cost", type=cost, action="append", default=[], metavar="NAME=NS",
         help="change one of the machine's costs")  # fmt: skip
     add("--seeds", type=positive, default=1, metavar="N", help="average over N thread placements")
+    add("--samples", type=positive, metavar="N", help="default: 3 up to 16 threads, and then 1")
     add("--in-order", action="store_true", help="place threads on CPUs in the order of their start")
     add("--explain", action="store_true", help="show where Heddle waits for cache lines")
     add("--calibrate", type=positive, nargs="?", const=10, metavar="ROUNDS",
@@ -181,7 +182,7 @@ def main() -> int:
     if not all((programs / name).exists() for name in ("model.so", "rows-gcc", "rows-clang")):
         raise SystemExit(f"bench: the model is not in {programs}; `make bench-scale` builds it")
     require_qemu()
-    runner = Runner(programs, dict(arguments.set), arguments.verbose)
+    runner = Runner(programs, dict(arguments.set), arguments.verbose, arguments.samples)
     try:
         if arguments.calibrate:
             calibrate(arguments, runner, rows)

@@ -22,7 +22,6 @@ from .rows import Row
 QEMU = "qemu-x86_64"
 QEMU_VERSION = "7.2"
 CPU_LIMIT_S = 120
-SAMPLES = 3
 PEER_ROUND_LIMIT_NS = 10_000_000  # Slower rounds take minutes to emulate.
 
 SETTINGS = {
@@ -91,6 +90,7 @@ class Runner:
     programs: Path  # The folder of the plugin and the built benchmarks.
     settings: dict[str, str]  # Given to every runtime.
     verbose: bool
+    samples: int | None = None  # Under the model, where large teams are slow to run.
 
     def execute(self, command: list[str], variables: dict[str, str]) -> str:
         """The limit is on CPU time, so that a busy machine changes no result."""
@@ -136,10 +136,11 @@ class Runner:
 
     def on_model(self, row: Row, contender: Contender, machine: Machine) -> Result:
         """A run repeats, so the output of a peer's is kept, under a digest of its inputs."""
+        samples = self.samples or (3 if machine.cpus <= 16 else 1)
         program, plugin = self.program(contender), self.programs / "model.so"
         arguments = machine.plugin_arguments(PEER_ROUND_LIMIT_NS * (contender.role == "peer"))
         command = ["-plugin", f"file={str(plugin).replace(',', ',,')},{arguments}"]
-        command += [str(program), "--samples", str(SAMPLES), *row.options, row.name]
+        command += [str(program), "--samples", str(samples), *row.options, row.name]
         variables = machine.hwloc_variables() | self.variables(row, contender, machine.cpus)
         if contender.role != "peer" or not contender.library:
             return parse_result(self.emulate(machine, command, variables), contender)

@@ -12,7 +12,7 @@ static double time_turns(void (*round)(int threads), long count) {
     long turns = TURNS * omp_get_max_threads();
     guarded.turns = 0;
     double each = time_team_rounds(round, count, turns);
-    REQUIRE(guarded.turns == (count + 1) * turns);
+    REQUIRE(guarded.turns == (count + WARM_ROUNDS) * turns);
     return each;
 }
 

@@ -54,12 +54,14 @@ BENCHMARK(wake, "ns", 1, 1) {
     enum { PAUSE_US = 20000 };
     double total = 0;
     int threads = omp_get_max_threads();
-    open_region(threads);
-    for (long i = 0; i < count; i++) {
+    // One of the warm-up rounds follows a pause too.
+    for (int i = 1; i < WARM_ROUNDS; i++) open_region(threads);
+    for (long i = -1; i < count; i++) {
         usleep(PAUSE_US);
         int64_t start = stopwatch_start();
         open_region(threads);
-        total += stopwatch_stop(start, 1);
+        double time = stopwatch_stop(start, 1);
+        if (i >= 0) total += time;
     }
     REQUIRE_TALLIES(count, threads);
     return total / (double)count;

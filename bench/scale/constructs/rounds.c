@@ -44,8 +44,10 @@ double time_team_rounds(void (*round)(int threads), long count, long operations)
     {
         int threads = omp_get_num_threads();
         bool primary = omp_get_thread_num() == 0;
-        if (primary && modelled) ask_model(REQUEST_TRIAL, operations);
-        round(threads);
+        for (int i = 0; i < WARM_ROUNDS; i++) {
+            if (primary && modelled) ask_model(REQUEST_TRIAL, operations);
+            round(threads);
+        }
         int64_t start = primary ? stopwatch_start() : 0;
         for (long i = 0; i < count; i++) round(threads);
         if (primary) each = stopwatch_stop(start, count * operations);
@@ -55,7 +57,7 @@ double time_team_rounds(void (*round)(int threads), long count, long operations)
 
 double time_serial_rounds(void (*round)(int threads), long count) {
     int threads = omp_get_max_threads();
-    round(threads);
+    for (int i = 0; i < WARM_ROUNDS; i++) round(threads);
     int64_t start = stopwatch_start();
     for (long i = 0; i < count; i++) round(threads);
     return stopwatch_stop(start, count);

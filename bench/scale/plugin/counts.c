@@ -8,7 +8,7 @@
 #include "polling.h"
 #include "threads.h"
 
-static bool warm, counting; // The first sample only warms up.
+static bool counting;
 static long total_operations, transfers[DISTANCES], system_calls;
 static struct site *sites;
 
@@ -30,13 +30,15 @@ static _Noreturn void give_up(void) {
 void counts_start(void) {
     polling_end_start_up();
     trial_deadline = NEVER;
-    counting = warm;
+    counting = true;
+    memset(transfers, 0, sizeof transfers);
+    system_calls = 0;
+    for (; sites; sites = sites->next) sites->transfers = sites->waited = 0;
 }
 
 void counts_stop(long operations) {
-    if (counting) total_operations += operations;
+    total_operations = operations;
     counting = false;
-    warm = true;
 }
 
 void count_transfer(struct site *site, enum distance distance, picoseconds waited) {

@@ -1,4 +1,4 @@
-// What happens while the benchmark's stopwatch runs, summed over all threads.
+// What happens in the last span of the benchmark's stopwatch, summed over all threads.
 #pragma once
 
 #include <stdbool.h>
