@@ -8,7 +8,7 @@ MAKEFLAGS += --no-print-directory
 # Targets that CMake defines under the same name.
 passed_on = soak bench bench-apps bench-gpu gpu-resources test-device-full bench-vgpu
 
-.PHONY: all configure demo test lint deb record-exports bench-scale clean $(passed_on)
+.PHONY: all configure demo test lint deb record-exports test-gcc-offload bench-scale clean $(passed_on)
 
 all: configure
 	@$(build)
@@ -24,6 +24,7 @@ demo:
 
 test:
 	@scripts/install-packages build test scale deb
+	@tests/foreign/unpack-nvptx $(BUILD)/tests/foreign/nvptx || echo "Going on without GCC for GPUs."
 	@$(MAKE) all
 	@$(build) --target tests
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
@@ -41,6 +42,13 @@ deb:
 # After adding an entry point: from then on, a test fails if it disappears.
 record-exports: all
 	@BUILD_TREE=$(BUILD) python3 -B tests/cli/test_exports.py
+
+# GCC's own tests of `target` and OpenACC, on the virtual GPU. SUITE_FLAGS='--every 10' takes a sample.
+test-gcc-offload:
+	@scripts/install-packages build test gcc-source
+	@tests/foreign/unpack-nvptx $(BUILD)/tests/foreign/nvptx
+	@$(MAKE) all
+	@tests/foreign/gcc-suite $(BUILD) $(SUITE_FLAGS)
 
 bench-scale:
 	@scripts/install-packages build scale

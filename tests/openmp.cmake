@@ -12,7 +12,7 @@ option(HEDDLE_TEST_AGAINST_HEDDLE "Build all tests with Heddle's omp.h and libra
 set(test_flags_C -std=gnu17 -D_GNU_SOURCE -Wall -Wextra)
 set(test_flags_CXX -std=gnu++20 -Wall -Wextra)
 set(test_flags_Fortran -cpp)
-set(test_flags_gcc -Wno-deprecated-openmp)
+set(test_flags_gcc -Wno-deprecated-openmp -foffload=disable)
 set(test_flags_clang -fopenmp-version=51)
 
 # Settings of the person who runs the tests, which would change their results.

@@ -41,7 +41,7 @@ static const struct keyword barrier_patterns[] = {
 #define BY_HWLOC "The topology comes from hwloc."
 #define CHOSEN "Heddle makes this choice itself."
 #define NO_HELPERS "Heddle has no hidden helper threads."
-#define NO_OPENACC "Heddle does not run OpenACC."
+#define FOR_OPENACC "The program's own libgomp, which runs OpenACC, reads it."
 #define NO_SUCH_PART "It tunes a mechanism that Heddle does not have."
 #define PEER_DEBUG "It serves the debugging or tracing of the other runtime."
 
@@ -288,7 +288,7 @@ const struct setting setting_table[] = {
     NO_EFFECT("KMP_FORKJOIN_FRAMES_MODE", PEER_DEBUG),
     NO_EFFECT("KMP_ITT_PREPARE_DELAY", PEER_DEBUG),
     NO_EFFECT("KMP_STORAGE_MAP", PEER_DEBUG),
-    NO_EFFECT("GOMP_OPENACC_DIM", NO_OPENACC),
+    NO_EFFECT("GOMP_OPENACC_DIM", FOR_OPENACC),
 };
 // clang-format on
 

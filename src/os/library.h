@@ -8,7 +8,7 @@
 // What stands between the paths of a list, as a string.
 extern const char os_path_separator[];
 
-// The calls from here to os_symbol_versioned take the loader's lock. A library's constructor holds
+// The calls from here to os_symbol_of_loaded take the loader's lock. A library's constructor holds
 // that lock, and may wait for a thread that uses OpenMP.
 
 // Loads a library for good, and keeps its names out of the process's search. On failure it returns
@@ -16,11 +16,23 @@ extern const char os_path_separator[];
 void *os_library_open(const char *path);
 const char *os_library_error(void);
 
+// A library in whose place Heddle has been loaded.
+struct os_replaced {
+    const char *stem;       // How its name starts, among the libraries that a file needs.
+    const char *usual_name; // For a file that needs none such.
+    const char *symbol;     // One that both it and Heddle define.
+    const char *const *hidden_variables; // It does not see those that start so. NULL ends the list.
+};
+
+// Loads, as os_library_open does, the library that the code at `user` would have got without
+// Heddle. Returns NULL if there is none.
+void *os_library_open_replaced(const struct os_replaced *library, const void *user);
+
 // Each of these returns NULL when there is no such name, and leaves no error for the program.
 void *os_symbol(void *library, const char *name);
 void *os_symbol_first(const char *name); // The definition that the program itself would get.
 void *os_symbol_next(const char *name);  // The first one that comes after Heddle's own.
-void *os_symbol_versioned(const char *name, const char *version);
+void *os_symbol_of_loaded(const char *start, const char *name); // In a file whose name starts so.
 
 // Whether a loaded file, other than Heddle's own, imports or defines a name with `part` in it.
 bool os_loaded_code_names(const char *part);

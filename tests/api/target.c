@@ -102,30 +102,6 @@ TEST(mandatory_offload_allows_the_host_only_by_name) {
     CHECK_EQ(outcome.status, 0);
 }
 
-void GOMP_offload_register_ver(unsigned version, const void *table, int type, const void *image);
-
-SCENARIO(carries_an_image_of_gcc) {
-    GOMP_offload_register_ver(0, NULL, 0, NULL);
-    offloads_to_the_default_device();
-}
-
-TEST(a_program_with_an_image_of_gcc_is_told_that_it_runs_on_the_host) {
-    struct outcome outcome = RUN_SCENARIO(carries_an_image_of_gcc);
-    CHECK_EQ(outcome.status, 0);
-    CHECK_CONTAINS(outcome.output, "GCC's GPU");
-    CHECK_TEXT(RUN_SCENARIO(carries_an_image_of_gcc, "OMP_TARGET_OFFLOAD=disabled").output, "");
-}
-
-void acc_init(int device_type);
-
-SCENARIO(uses_openacc) { acc_init(0); }
-
-TEST(openacc_is_refused_by_name) {
-    struct outcome outcome = RUN_SCENARIO(uses_openacc);
-    CHECK_EQ(outcome.status, 1);
-    CHECK_CONTAINS(outcome.output, "acc_init: this program uses OpenACC");
-}
-
 void GOMP_add_alloc(void *block);
 bool GOMP_is_alloc(void *block);
 

@@ -59,16 +59,10 @@ class Swap(CommandTest):
 
     def test_libraries_with_similar_names_are_left_alone(self) -> None:
         load = self.build("load", "load.c")
-        for name in ("libompd.so", "libgomp-plugin-nvptx.so.1", "libomptarget.rtl.cuda.so"):
+        for name in ("libompd.so", "libgomp-plugin-nvptx.so.1", "libomptarget.so"):
             with self.subTest(name):
                 library = self.build(name, "report.c", "-fopenmp")
                 self.assertIn(name, self.on_heddle(load, library))
-
-    def test_offload_library_of_any_llvm_version(self) -> None:
-        plugin = self.build("plugin.so", "report.c", "-fopenmp")
-        load = self.build("load", "load.c")
-        report = self.on_heddle(load, "libomptarget.so.22.1", "libomptarget.so.19.1", plugin)
-        self.assertCountEqual(report.split()[3:], ["libomptarget.so", "libomp-heddle.so"])
 
     def test_children_and_scripts(self) -> None:
         self.build_report()

@@ -1,14 +1,17 @@
-// Device constructs of GCC's programs. They all run on the host, where mapping does nothing.
+// Device constructs of GCC's programs. Heddle chooses the device and runs the target task. In it,
+// the program's own libgomp does the work on a device; on the host, mapping does nothing.
 #include <string.h>
 
 #include "abi/export.h"
 #include "abi/gomp/depend.h"
+#include "abi/gomp/libgomp.h"
 #include "base/message.h"
 #include "core/device/device.h"
 #include "core/league.h"
 #include "core/task/spawn.h"
 
 // A device clause's number arrives as it is, except that omp_initial_device becomes FROM_IF_CLAUSE.
+// libgomp takes that number for the host.
 enum { NO_CLAUSE = -1, FROM_IF_CLAUSE = -2, INVALID_DEVICE = -4 };
 
 // The low byte of an item's kind. The high one is the logarithm of its alignment.
@@ -22,134 +25,210 @@ enum {
     ARGUMENT_VALUE_SHIFT = 16,
 };
 
-// GPU images.
+// Images.
 
 static _Atomic bool has_images;
 
-// Each image registers itself from a constructor. The argument lists differ, and none is needed.
-GNU_ENTRY("GOMP_4.5", void, GOMP_offload_register_ver, void) { store_relaxed(&has_images, true); }
-EXPORT_GNU(entry_GOMP_offload_register_ver, GOMP_offload_register, "GOMP_4.0.1");
+static bool accept_image(const void *table) {
+    store_relaxed(&has_images, true);
+    if (libgomp_load(table)) libgomp_attach_devices();
+    return libgomp_is_loaded();
+}
 
-// No image was loaded.
-GNU_ENTRY("GOMP_4.5", void, GOMP_offload_unregister_ver, void) {}
-EXPORT_GNU(entry_GOMP_offload_unregister_ver, GOMP_offload_unregister, "GOMP_4.0.1");
+// Each image registers itself from a constructor. `table` lies in the same file.
+GNU_ENTRY("GOMP_4.5", void, GOMP_offload_register_ver, unsigned version, const void *table,
+          int type, const void *image) {
+    if (accept_image(table))
+        LIBGOMP(GOMP_offload_register_ver, entry_GOMP_offload_register_ver)(version, table, type,
+                                                                            image);
+}
 
-// Returns if the construct may run on the host.
-static void fall_back_to_host(int number) {
-    if (number == FROM_IF_CLAUSE) return;
+GNU_ENTRY("GOMP_4.5", void, GOMP_offload_unregister_ver, unsigned version, const void *table,
+          int type, const void *image) {
+    if (libgomp_is_loaded())
+        LIBGOMP(GOMP_offload_unregister_ver, entry_GOMP_offload_unregister_ver)(version, table,
+                                                                                type, image);
+}
+
+GNU_ENTRY("GOMP_4.0.1", void, GOMP_offload_register, const void *table, int type,
+          const void *image) {
+    entry_GOMP_offload_register_ver(0, table, type, image);
+}
+
+GNU_ENTRY("GOMP_4.0.1", void, GOMP_offload_unregister, const void *table, int type,
+          const void *image) {
+    entry_GOMP_offload_unregister_ver(0, table, type, image);
+}
+
+static const char *why_no_device(void) {
+    if (!load_relaxed(&has_images)) return "the program was built without device code";
+    if (!libgomp_is_loaded())
+        return "GCC's device code needs its libgomp.so.1, whose package on Debian is libgomp1";
+    return "libgomp finds none; for NVIDIA's GPUs it needs the driver and a plugin, whose package "
+           "on Debian is libgomp-plugin-nvptx1";
+}
+
+// Returns one of libgomp's devices, or FROM_IF_CLAUSE if the construct is to run on the host.
+static int choose_device(int number) {
+    if (number == FROM_IF_CLAUSE) return number;
     bool by_default = number == NO_CLAUSE || number == DEVICE_NUMBER_DEFAULT;
     if (by_default) number = device_default();
     if (number == INVALID_DEVICE) fatal("a device construct names omp_invalid_device");
+    if (number >= 0 && number < libgomp_device_count()) return number;
     settings_load();
     if (settings.target_offload == OFFLOAD_MANDATORY &&
         ((by_default && device_default_is_missing()) ||
          device_resolve(number, "a device construct") != PROVIDER_HOST))
-        fatal("OMP_TARGET_OFFLOAD is mandatory, but Heddle runs GCC's target regions only on the "
-              "host; to offload, build with `heddle cc --gpu`");
-    if (load_relaxed(&has_images) && settings.target_offload != OFFLOAD_DISABLED &&
-        number != DEVICE_NUMBER_HOST)
-        WARN_ONCE("Heddle does not load GCC's GPU images, so target regions run on the host; to "
-                  "offload, build with `heddle cc --gpu`");
+        fatal("OMP_TARGET_OFFLOAD is mandatory, but a construct has no device: %s",
+              why_no_device());
+    if (load_relaxed(&has_images) && !libgomp_is_loaded() &&
+        settings.target_offload != OFFLOAD_DISABLED && number != DEVICE_NUMBER_HOST)
+        WARN_ONCE("target regions run on the host: %s", why_no_device());
+    return FROM_IF_CLAUSE;
 }
 
-// Target regions.
+// Target tasks.
 
-struct items {
+typedef void region_entry(int device, void (*function)(void *), size_t count, void **addresses,
+                          const size_t *sizes, const unsigned short *kinds, unsigned flags,
+                          void **depend, void **arguments);
+typedef void data_entry(int device, size_t count, void **addresses, const size_t *sizes,
+                        const unsigned short *kinds, unsigned flags, void **depend);
+
+// The payload of a target task. The arrays and the firstprivate copies follow it.
+struct construct {
+    void (*function)(void *addresses); // Of a region.
+    data_entry *move_data;             // Of any other construct.
+    int device;
+    unsigned flags;
     size_t count;
     void **addresses;
     const size_t *sizes;
     const unsigned short *kinds;
+    void **arguments; // Of a region's launch; a null word ends them.
 };
 
-// The payload of a target task. The firstprivate copies follow the addresses.
-struct target_region {
-    void (*function)(void *addresses);
-    unsigned thread_limit; // 0 when not given.
-    void *addresses[];
-};
+// Steps past a launch argument.
+static intptr_t take_value(void ***arguments) {
+    intptr_t word = (intptr_t)*(*arguments)++;
+    return word & ARGUMENT_VALUE_FOLLOWS ? (intptr_t)*(*arguments)++ : word >> ARGUMENT_VALUE_SHIFT;
+}
 
-static void run_region(void (*function)(void *), void *addresses, unsigned thread_limit) {
-    struct thread *self = thread_current();
+// libgomp runs a region on the host if no image has it, so this is done for a device too.
+static void begin_region(struct thread *self, void **arguments) {
     struct icvs icvs = icvs_initial();
-    if (thread_limit) icvs.thread_limit = thread_limit;
+    while (arguments && *arguments) {
+        bool is_limit = ((intptr_t)*arguments & ARGUMENT_DEVICE_AND_ID) == ARGUMENT_THREAD_LIMIT;
+        intptr_t value = take_value(&arguments);
+        if (is_limit && value > 0) icvs.thread_limit = min_u64(value, NO_THREAD_LIMIT);
+    }
     initial_region_begin(self, &icvs);
-    function(addresses);
+}
+
+static void run_construct(void *payload) {
+    const struct construct *it = payload;
+    unsigned flags = it->flags & ~GOMP_NOWAIT;
+    if (it->move_data) {
+        it->move_data(it->device, it->count, it->addresses, it->sizes, it->kinds, flags, NULL);
+        return;
+    }
+    struct thread *self = thread_current();
+    begin_region(self, it->arguments);
+    if (it->device == FROM_IF_CLAUSE)
+        it->function(it->addresses);
+    else
+        LIBGOMP(GOMP_target_ext, region_entry)(it->device, it->function, it->count, it->addresses,
+                                               it->sizes, it->kinds, flags, NULL, it->arguments);
     initial_region_end(self);
 }
 
-static void run_target_task(void *payload) {
-    struct target_region *region = payload;
-    run_region(region->function, region->addresses, region->thread_limit);
-}
-
-static unsigned thread_limit_in(void *const *arguments) {
-    while (arguments && *arguments) {
-        intptr_t word = (intptr_t)*arguments++;
-        intptr_t value =
-            word & ARGUMENT_VALUE_FOLLOWS ? (intptr_t)*arguments++ : word >> ARGUMENT_VALUE_SHIFT;
-        if ((word & ARGUMENT_DEVICE_AND_ID) == ARGUMENT_THREAD_LIMIT && value > 0)
-            return min_u64(value, NO_THREAD_LIMIT);
-    }
-    return 0;
-}
-
-static bool is_kind(const struct items *items, size_t index, unsigned kind) {
-    return index < items->count && (items->kinds[index] & 0xff) == kind && items->addresses[index];
+static bool is_kind(const struct construct *construct, size_t index, unsigned kind) {
+    return index < construct->count && (construct->kinds[index] & 0xff) == kind &&
+           construct->addresses[index];
 }
 
 // The data of a firstprivate Fortran array is followed by an item that points at the entry of its
 // descriptor in the addresses. The descriptor's copy must lead to the data's.
-static void attach_copy(const struct items *items, size_t data, struct target_region *region) {
-    if (!is_kind(items, data + 1, MAP_ATTACH)) return;
+static void attach_copy(const struct construct *given, size_t data, struct construct *copy) {
+    if (!is_kind(given, data + 1, MAP_ATTACH)) return;
     size_t descriptor =
-        ((uintptr_t)items->addresses[data + 1] - (uintptr_t)items->addresses) / sizeof(void *);
-    if (descriptor < data)
-        memcpy((char *)region->addresses[descriptor] + items->sizes[data + 1],
-               &region->addresses[data], sizeof(void *));
+        ((uintptr_t)given->addresses[data + 1] - (uintptr_t)given->addresses) / sizeof(void *);
+    if (descriptor >= data) return;
+    memcpy((char *)copy->addresses[descriptor] + given->sizes[data + 1],
+           (void *)&copy->addresses[data], sizeof(void *));
+    copy->addresses[data + 1] = (void *)&copy->addresses[descriptor];
 }
 
-// Returns the payload's size and raises `*alignment` to its own; given a region, fills it too.
-static size_t lay_out(const struct items *items, struct target_region *region, size_t *alignment) {
-    size_t end = sizeof *region + items->count * sizeof *region->addresses;
-    for (size_t i = 0; i < items->count; i++) {
-        if (region) region->addresses[i] = items->addresses[i];
-        if (!is_kind(items, i, MAP_FIRSTPRIVATE)) continue;
-        size_t own_alignment = (size_t)1 << (items->kinds[i] >> 8);
-        *alignment = max_u64(*alignment, own_alignment);
-        size_t start = align_up(end, own_alignment);
-        end = start + items->sizes[i];
-        if (!region) continue;
-        region->addresses[i] = memcpy((char *)region + start, items->addresses[i], items->sizes[i]);
-        attach_copy(items, i, region);
+// A payload that is being measured or, if it has a `start`, filled.
+struct payload {
+    char *start;
+    size_t size, alignment;
+};
+
+static void *append(struct payload *payload, const void *bytes, size_t size, size_t alignment) {
+    size_t offset = align_up(payload->size, alignment);
+    payload->size = offset + size;
+    payload->alignment = max_u64(payload->alignment, alignment);
+    return payload->start && bytes ? memcpy(payload->start + offset, bytes, size) : NULL;
+}
+#define APPEND(payload, array, count)                                                              \
+    append(payload, (const void *)(array), (count) * sizeof *(array), __alignof__(*(array)))
+
+static void lay_out(const struct construct *given, struct payload *payload) {
+    struct construct unused, *copy = APPEND(payload, given, 1);
+    if (!copy) copy = &unused;
+    void **end = given->arguments;
+    while (end && *end) take_value(&end);
+    copy->arguments =
+        (void **)APPEND(payload, given->arguments, end ? end - given->arguments + 1 : 0);
+    copy->addresses = (void **)APPEND(payload, given->addresses, given->count);
+    copy->sizes = APPEND(payload, given->sizes, given->count);
+    copy->kinds = APPEND(payload, given->kinds, given->count);
+    for (size_t i = 0; i < given->count; i++) {
+        if (!is_kind(given, i, MAP_FIRSTPRIVATE)) continue;
+        void *own = append(payload, given->addresses[i], given->sizes[i],
+                           (size_t)1 << (given->kinds[i] >> 8));
+        if (!own) continue;
+        copy->addresses[i] = own;
+        attach_copy(given, i, copy);
     }
-    return end;
+}
+
+static void start_task(const struct construct *construct, void **depend, const void *caller) {
+    struct thread *self = thread_current();
+    struct payload measured = {0};
+    lay_out(construct, &measured);
+    struct task *task =
+        task_create(self, run_construct, measured.size, measured.alignment,
+                    TASK_TARGET | (construct->flags & GOMP_NOWAIT ? 0 : TASK_UNDEFERRED));
+    lay_out(construct, &(struct payload){.start = task->payload});
+
+    struct dependence_list list;
+    if (depend) gomp_decode_dependences(&list, depend);
+    task_submit(self, task, depend ? &list : NULL, caller);
+    if (depend) dependence_list_free(&list);
 }
 
 GNU_ENTRY("GOMP_4.5", void, GOMP_target_ext, int device, void (*function)(void *), size_t count,
           void **addresses, const size_t *sizes, const unsigned short *kinds, unsigned flags,
           void **depend, void **arguments) {
-    fall_back_to_host(device);
-    struct thread *self = thread_current();
-    struct items items = {count, addresses, sizes, kinds};
-    size_t alignment = _Alignof(struct target_region), size = lay_out(&items, NULL, &alignment);
-    struct task *task = task_create(self, run_target_task, size, alignment,
-                                    TASK_TARGET | (flags & GOMP_NOWAIT ? 0 : TASK_UNDEFERRED));
-    struct target_region *region = task->payload;
-    region->function = function;
-    region->thread_limit = thread_limit_in(arguments);
-    lay_out(&items, region, &alignment);
-
-    struct dependence_list list;
-    if (depend) gomp_decode_dependences(&list, depend);
-    task_submit(self, task, depend ? &list : NULL, CALLER);
-    if (depend) dependence_list_free(&list);
+    start_task(&(struct construct){function, NULL, choose_device(device), flags, count, addresses,
+                                   sizes, kinds, arguments},
+               depend, CALLER);
 }
 
 // GCC 4.9 and 5 have no firstprivate, depend or nowait.
-GNU_ENTRY("GOMP_4.0", void, GOMP_target, int device, void (*function)(void *),
-          UNUSED const void *table, UNUSED size_t count, void **addresses) {
-    fall_back_to_host(device);
-    run_region(function, addresses, 0);
+GNU_ENTRY("GOMP_4.0", void, GOMP_target, int number, void (*function)(void *), const void *table,
+          size_t count, void **addresses, const size_t *sizes, const unsigned char *kinds) {
+    int device = choose_device(number);
+    struct thread *self = thread_current();
+    begin_region(self, NULL);
+    if (device == FROM_IF_CLAUSE)
+        function(addresses);
+    else
+        LIBGOMP(GOMP_target, entry_GOMP_target)(device, function, table, count, addresses, sizes,
+                                                kinds);
+    initial_region_end(self);
 }
 
 GNU_ENTRY("GOMP_5.1.2", void *, GOMP_target_map_indirect_ptr, void *function) { return function; }
@@ -189,18 +268,47 @@ GNU_ENTRY("GOMP_4.0", void, GOMP_teams, UNUSED unsigned count, unsigned thread_l
         icvs_modify(thread_current())->thread_limit = min_u64(thread_limit, NO_THREAD_LIMIT);
 }
 
-// Data constructs. Only the device and the dependences matter.
+// Data constructs. On the host only their dependences matter.
 
-GNU_ENTRY("GOMP_4.5", void, GOMP_target_data_ext, int device) { fall_back_to_host(device); }
-EXPORT_GNU(entry_GOMP_target_data_ext, GOMP_target_data, "GOMP_4.0");
-EXPORT_GNU(entry_GOMP_target_data_ext, GOMP_target_update, "GOMP_4.0");
-
-GNU_ENTRY("GOMP_4.0", void, GOMP_target_end_data, void) {}
-
-GNU_ENTRY("GOMP_4.5", void, GOMP_target_update_ext, int device, UNUSED size_t count,
-          UNUSED void **addresses, UNUSED const size_t *sizes, UNUSED const unsigned short *kinds,
-          unsigned flags, void **depend) {
-    fall_back_to_host(device);
-    gomp_await_dependences(depend, flags & GOMP_NOWAIT, CALLER);
+// libgomp keeps a stack of the thread's data regions, so it is told of those on the host too.
+GNU_ENTRY("GOMP_4.5", void, GOMP_target_data_ext, int number, size_t count, void **addresses,
+          const size_t *sizes, const unsigned short *kinds) {
+    int device = choose_device(number);
+    if (libgomp_is_loaded())
+        LIBGOMP(GOMP_target_data_ext, entry_GOMP_target_data_ext)(device, count, addresses, sizes,
+                                                                  kinds);
 }
-EXPORT_GNU(entry_GOMP_target_update_ext, GOMP_target_enter_exit_data, "GOMP_4.5");
+
+GNU_ENTRY("GOMP_4.0", void, GOMP_target_end_data, void) {
+    if (libgomp_is_loaded()) LIBGOMP(GOMP_target_end_data, entry_GOMP_target_end_data)();
+}
+
+#define OLD_DATA_ENTRY(name)                                                                       \
+    GNU_ENTRY("GOMP_4.0", void, name, int number, const void *table, size_t count,                 \
+              void **addresses, const size_t *sizes, const unsigned char *kinds) {                 \
+        int device = choose_device(number);                                                        \
+        if (libgomp_is_loaded())                                                                   \
+            LIBGOMP(name, entry_##name)(device, table, count, addresses, sizes, kinds);            \
+    }
+OLD_DATA_ENTRY(GOMP_target_data)
+OLD_DATA_ENTRY(GOMP_target_update)
+
+// As in libgomp, `nowait` defers the construct only if it has dependences.
+static void move_data(struct construct construct, void **depend, const void *caller) {
+    if (construct.device == FROM_IF_CLAUSE)
+        gomp_await_dependences(depend, construct.flags & GOMP_NOWAIT, caller);
+    else if (depend)
+        start_task(&construct, depend, caller);
+    else
+        run_construct(&construct);
+}
+
+#define DATA_ENTRY(name)                                                                           \
+    GNU_ENTRY("GOMP_4.5", void, name, int number, size_t count, void **addresses,                  \
+              const size_t *sizes, const unsigned short *kinds, unsigned flags, void **depend) {   \
+        move_data((struct construct){NULL, LIBGOMP(name, data_entry), choose_device(number),       \
+                                     flags, count, addresses, sizes, kinds, NULL},                 \
+                  depend, CALLER);                                                                 \
+    }
+DATA_ENTRY(GOMP_target_update_ext)
+DATA_ENTRY(GOMP_target_enter_exit_data)

@@ -5,9 +5,13 @@
 #include "core/device/device.h"
 #include "os/library.h"
 
-// That library's routine of the same name and type, or NULL.
-#define FOREIGN_ROUTINE(name)                                                                      \
-    (device_provider() ? NULL : (__typeof__(name) *)os_symbol_versioned(#name, "VERS1.0"))
+// That library's routine of the same name and type, or NULL. If it lacks one, the search goes on
+// into the library that it needs, which is Heddle.
+static inline void *foreign_routine(const char *name) {
+    void *routine = device_provider() ? NULL : os_symbol_of_loaded("libomptarget", name);
+    return os_is_own_code(routine) ? NULL : routine;
+}
+#define FOREIGN_ROUTINE(name) ((__typeof__(name) *)foreign_routine(#name))
 
 #define RETURN_IF_FOREIGN(name, ...)                                                               \
     do {                                                                                           \

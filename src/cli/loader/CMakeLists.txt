@@ -5,7 +5,7 @@ configure_file(ahead-of-libasan.txt ${folder}/ahead-of-libasan.so/README COPYONL
 
 # Linking to the target path-to-NAME makes a library need lib/heddle/NAME by its path, since a stub
 # answers to the name.
-foreach(name libomp-heddle.so libomptarget.so)
+foreach(name libomp-heddle.so libomptarget.so.heddle)
   heddle_bare_library(path-to-${name} path-to-${name} . SONAME $ORIGIN/../${name}
                       OPTIONS -nostdlib)
 endforeach()
@@ -36,9 +36,7 @@ foreach(name IN LISTS HEDDLE_RUNTIME_NAMES)
   endforeach()
 endforeach()
 
-heddle_stub(run-libomptarget stub-libomptarget.so ${folder} NEEDS path-to-libomptarget.so
+# Only programs that were built for Heddle's offload library get it. Others keep their own.
+heddle_stub(run-libomptarget libomptarget.so.heddle ${folder} NEEDS path-to-libomptarget.so.heddle
             OPTIONS LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/offload/versions.map)
-foreach(llvm "" .14 .15 .16 .17 .18.1 .19.1 .20.1 .21.1 .22.1 .23.1 .24.1)
-  file(CREATE_LINK stub-libomptarget.so ${folder}/libomptarget.so${llvm} SYMBOLIC)
-endforeach()
 add_dependencies(runtime heddle-preload)

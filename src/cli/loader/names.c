@@ -9,10 +9,9 @@ static const struct {
     const char *stem;
     enum library_kind kind;
 } known[] = {
-    {"libgomp", LIBRARY_RUNTIME},  {"libomp", LIBRARY_RUNTIME},
-    {"libiomp5", LIBRARY_RUNTIME}, {"libomptarget", LIBRARY_OFFLOAD},
-    {"libnvomp", LIBRARY_RIVAL},   {"libcraymp", LIBRARY_RIVAL},
-    {"libfjomp", LIBRARY_RIVAL},   {"libiompstubs5", LIBRARY_RIVAL},
+    {"libgomp", LIBRARY_RUNTIME},     {"libomp", LIBRARY_RUNTIME},  {"libiomp5", LIBRARY_RUNTIME},
+    {"libnvomp", LIBRARY_RIVAL},      {"libcraymp", LIBRARY_RIVAL}, {"libfjomp", LIBRARY_RIVAL},
+    {"libiompstubs5", LIBRARY_RIVAL},
 };
 
 // What follows `prefix` in `text`, or NULL if `text` does not start with it.

@@ -4,7 +4,6 @@
 enum library_kind {
     LIBRARY_ORDINARY,
     LIBRARY_RUNTIME, // libgomp, libomp or libiomp5.
-    LIBRARY_OFFLOAD, // libomptarget.
     LIBRARY_RIVAL,   // A runtime that defines some of Heddle's names, but has an ABI of its own.
 };
 

@@ -20,27 +20,22 @@ struct preparation {
 };
 
 // dlmopen goes straight to the C library, and a handle is a link map.
-static struct link_map *stand_in_for(enum library_kind kind) {
-    const char *path =
-        kind == LIBRARY_RUNTIME ? "$ORIGIN/../libomp-heddle.so" : "$ORIGIN/../libomptarget.so";
+static struct link_map *find_core(void) {
     // It must not be a jump, since $ORIGIN is the folder of the calling code.
-    struct link_map *volatile map = dlmopen(LM_ID_BASE, path, RTLD_LAZY | RTLD_LOCAL);
+    struct link_map *volatile map =
+        dlmopen(LM_ID_BASE, "$ORIGIN/../libomp-heddle.so", RTLD_LAZY | RTLD_LOCAL);
     return map;
-}
-
-static bool is_replaced(enum library_kind kind) {
-    return kind == LIBRARY_RUNTIME || kind == LIBRARY_OFFLOAD;
 }
 
 static bool answer_name(struct needs_visitor *visitor, const char *name) {
     enum library_kind kind = library_kind(name);
     ((struct preparation *)visitor)->has_rival |= kind == LIBRARY_RIVAL;
-    if (!is_replaced(kind)) return kind == LIBRARY_ORDINARY;
-    struct link_map *stand_in = stand_in_for(kind);
+    if (kind != LIBRARY_RUNTIME) return kind == LIBRARY_ORDINARY;
+    struct link_map *stand_in = find_core();
     if (!stand_in) return false;
     alias_add(stand_in, name);
     alias_add(stand_in, basename(name));
-    if (kind == LIBRARY_RUNTIME) heddle_expect_openmp(strstr(basename(name), "gomp"));
+    heddle_expect_openmp(strstr(basename(name), "gomp"));
     return false;
 }
 
@@ -74,12 +69,12 @@ const char *heddle_before_dlopen(const char *file, int *flags, const void *calle
         if (kind != LIBRARY_RUNTIME) return file;
         // MKL picks its threading layer by asking which runtime is loaded. A stub that nobody has
         // used must not count.
-        const struct link_map *core = stand_in_for(kind);
+        const struct link_map *core = find_core();
         bool is_loaded = was_asked_for(core, basename(file));
         return core && is_loaded ? core->l_name : NULL;
     }
     // Heddle's names would otherwise come before the rival's, and its callers would get a mixture.
     if (prepare(file, caller)) *flags |= RTLD_DEEPBIND;
-    struct link_map *stand_in = is_replaced(kind) ? stand_in_for(kind) : NULL;
+    struct link_map *stand_in = kind == LIBRARY_RUNTIME ? find_core() : NULL;
     return stand_in ? stand_in->l_name : file;
 }

@@ -9,7 +9,7 @@
 
 static const char HOST_UID[] = "OMP_INITIAL_DEVICE";
 
-// Written once, by the offload library's constructor.
+// Written from constructors. The offload library takes the place of libgomp, if both come.
 static _Atomic(const struct offload_provider *) attached;
 
 void device_attach(const struct offload_provider *provider) { store_release(&attached, provider); }

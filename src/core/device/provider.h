@@ -1,4 +1,5 @@
-// What the offload library gives the core, so that the device routines can reach other devices.
+// What the offload library, or a program's own libgomp, gives the core, so that the device routines
+// can reach other devices.
 //
 // The core decodes device numbers, serves the host itself and checks the arguments that need no
 // device. So `device` is always below device_count(), and sizes are never zero. `caller` is where
@@ -67,7 +68,8 @@ struct offload_provider {
     bool (*associate)(int device, const void *host, void *address, size_t size, const void *caller);
     bool (*disassociate)(int device, const void *host, const void *caller);
 
-    // Page-locks memory that the host already has, for the allocator trait `pinned`.
+    // Page-locks memory that the host already has, for the allocator trait `pinned`. A provider
+    // without these two allocates only MEMORY_DEVICE.
     bool (*pin)(void *host, size_t size);
     bool (*unpin)(void *host);
 

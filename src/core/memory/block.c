@@ -60,6 +60,8 @@ static bool storage_obtain(struct header *header, bool zeroed) {
         header->device = device_resolve(allocator->space.device, "an allocator");
         if (header->device < 0 && source != SOURCE_DEVICE)
             header->device = device_count() > 0 ? 0 : PROVIDER_HOST;
+        if (header->device >= 0 && source != SOURCE_DEVICE && !device_provider()->pin)
+            header->device = PROVIDER_HOST;
     }
     if (header->device == NO_DEVICE) return false;
     if (header->device != PROVIDER_HOST) {

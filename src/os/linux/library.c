@@ -27,8 +27,25 @@ void *os_symbol(void *library, const char *name) { return without_error(dlsym(li
 void *os_symbol_first(const char *name) { return os_symbol(RTLD_DEFAULT, name); }
 void *os_symbol_next(const char *name) { return os_symbol(RTLD_NEXT, name); }
 
-void *os_symbol_versioned(const char *name, const char *version) {
-    return without_error(dlvsym(RTLD_DEFAULT, name, version));
+struct wanted_file {
+    const char *start;
+    char *path;
+};
+
+static int find_file(struct dl_phdr_info *object, UNUSED size_t size, void *argument) {
+    struct wanted_file *wanted = argument;
+    if (strncmp(basename(object->dlpi_name), wanted->start, strlen(wanted->start)) == 0)
+        wanted->path = strdup(object->dlpi_name);
+    return wanted->path != NULL;
+}
+
+// The file may have come with a plug-in, and so be missing from the process's search.
+void *os_symbol_of_loaded(const char *start, const char *name) {
+    struct wanted_file wanted = {start, NULL};
+    if (!dl_iterate_phdr(find_file, &wanted)) return NULL;
+    void *library = without_error(dlmopen(LM_ID_BASE, wanted.path, RTLD_LAZY | RTLD_NOLOAD));
+    free(wanted.path);
+    return library ? os_symbol(library, name) : NULL;
 }
 
 static bool holds(const char *names, size_t size, const char *part) {

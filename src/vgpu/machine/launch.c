@@ -48,7 +48,9 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
     const struct function *kernel = launch->request.kernel;
     struct thread *thread = &team->threads[number];
     uint64_t stack = (team->number * MAX_TEAM_THREADS + number) << STACK_WINDOW_BITS;
-    thread->windows[SPACE_LOCAL] = STACK_WINDOWS + stack % WINDOWS_SIZE;
+    // On hardware all stacks have the same addresses. GCC relies on that: it copies a frame to other
+    // threads, with the pointers into it.
+    thread->windows[SPACE_LOCAL] = STACK_WINDOWS + (launch->in_lockstep ? 0 : stack % WINDOWS_SIZE);
     thread->windows[SPACE_SHARED] =
         SHARED_WINDOWS + (team->number << SHARED_WINDOW_BITS) % WINDOWS_SIZE;
     thread->team = team;
