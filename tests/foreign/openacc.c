@@ -8,7 +8,7 @@ enum { COUNT = 1000 };
 
 TEST(a_parallel_loop_runs_with_the_sizes_that_it_asks_for) {
     long sum = 0;
-    volatile int gangs = 3;
+    __attribute__((unused)) volatile int gangs = 3; // The linter does not read the directives.
 #pragma acc parallel loop gang worker vector num_gangs(gangs) num_workers(2) reduction(+ : sum)
     for (int i = 1; i <= COUNT; i++) sum += acc_on_device(acc_device_host) == ON_GPU ? 0 : i;
     CHECK_EQ(sum, 500500);
