@@ -8,7 +8,7 @@ MAKEFLAGS += --no-print-directory
 # Targets that CMake defines under the same name.
 passed_on = soak bench bench-apps bench-gpu gpu-resources test-device-full bench-vgpu
 
-.PHONY: all configure demo test lint deb record-exports test-gcc-offload bench-scale clean $(passed_on)
+.PHONY: all configure demo test test-page lint deb record-exports test-gcc-offload bench-scale clean $(passed_on)
 
 all: configure
 	@$(build)
@@ -28,6 +28,12 @@ test:
 	@$(MAKE) all
 	@$(build) --target tests
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+
+# The profiler's page, in a real browser.
+test-page:
+	@scripts/install-packages build page
+	@$(MAKE) all
+	@$(build) --target test-page
 
 # `make lint FILES=src/cli` checks only these paths.
 lint:

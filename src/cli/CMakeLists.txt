@@ -12,6 +12,8 @@ target_link_libraries(heddle PRIVATE heddle_lower_layers)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(runtime heddle)
 set_property(SOURCE profile/page.c PROPERTY OBJECT_DEPENDS
-             ${CMAKE_CURRENT_SOURCE_DIR}/profile/page.css ${CMAKE_CURRENT_SOURCE_DIR}/profile/page.js)
+             ${CMAKE_CURRENT_SOURCE_DIR}/profile/page.css
+             ${CMAKE_CURRENT_SOURCE_DIR}/profile/table.js
+             ${CMAKE_CURRENT_SOURCE_DIR}/profile/timeline.js)
 
 add_subdirectory(loader)

@@ -6,8 +6,7 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
-// The length of the UTF-8 sequence at `text`, or 0 if it is no character that XML allows.
-static int sequence_length(const unsigned char *text) {
+int utf8_sequence_length(const unsigned char *text) {
     static const uint32_t least_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     if (text[0] < 0xc0 || text[0] >= 0xf8) return 0;
     int length = 2 + (text[0] >= 0xe0) + (text[0] >= 0xf0);
@@ -22,7 +21,7 @@ static int sequence_length(const unsigned char *text) {
 
 static void write_escaped(FILE *out, const char *text, void write_ascii(FILE *, int)) {
     for (const unsigned char *next = (const unsigned char *)text; *next;) {
-        int length = sequence_length(next);
+        int length = utf8_sequence_length(next);
         if (length)
             fwrite(next, 1, length, out);
         else if (*next < 0x80)

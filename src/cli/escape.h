@@ -4,6 +4,10 @@
 
 #include <stdio.h>
 
+// The length of the sequence of several bytes at `text`, or 0 if it is no character that XML
+// allows.
+int utf8_sequence_length(const unsigned char *text);
+
 // With its quotes. The result is also safe inside an HTML <script> element.
 void write_json_string(FILE *out, const char *text);
 

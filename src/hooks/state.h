@@ -17,11 +17,21 @@ struct team_ompt {
     _Atomic unsigned finished; // In a cancelled region: the members whose tasks are done.
 };
 
+enum { PROFILED_CALLERS = 4 };
+
+struct team_profile {
+    // The primary thread writes these before it launches a region.
+    int64_t formed_at;
+    const void *callers[PROFILED_CALLERS]; // Return addresses, the innermost first; then NULL.
+    // Any member raises these before a barrier. See tools/profile/barriers.c.
+    struct barrier_figures {
+        _Atomic uint64_t longest_work, longest_starved;
+    } barriers[2];
+};
+
 struct team_tools {
     struct team_ompt ompt;
-    struct {
-        _Atomic uint64_t longest_work[2]; // Any member raises these before a barrier.
-    } profile;
+    struct team_profile profile;
     // The primary thread makes these for each region of more than one thread.
     struct {
         struct log *log;

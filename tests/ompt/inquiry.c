@@ -167,7 +167,8 @@ TEST(task_memory_holds_the_private_copies) {
 
 static void *inquire_as_stranger(void *unused) {
     CHECK(!INQUIRE(get_thread_data)() && !size_at(0));
-    CHECK_EQ(INQUIRE(get_state)(NULL), ompt_state_undefined);
+    CHECK_EQ(INQUIRE(get_state)(NULL), ompt_state_work_serial);
+    CHECK_EQ(INQUIRE(get_proc_id)(), -1);
     CHECK_EQ(INQUIRE(get_place_num)(), -1);
     CHECK_EQ(members_of_team(2), 2);
     CHECK_EQ(INQUIRE(get_state)(NULL), ompt_state_work_serial);

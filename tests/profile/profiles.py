@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from support import HEDDLE, CommandTest, Word
@@ -13,11 +13,12 @@ from support import HEDDLE, CommandTest, Word
 SOURCES = Path(__file__).resolve().parent / "programs"
 BUILT = tempfile.TemporaryDirectory()
 ROW = re.compile(
-    r"^ *(\S.*?)  +([a-z][a-zA-Z ]*?)  +([\d,]+)  +([\d.]+) (ns|us|ms|s)  +(\d+)((?: +\S+){4})$",
+    r"^ *(\S.*?)  +([a-z][a-zA-Z ]*?)  +([\d,]+)  +([\d.]+) (ns|us|ms|s)  +(\d+)((?: +\S+){5})$",
     re.MULTILINE,
 )
 UNITS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-LOSSES = ("imbalance", "barriers", "locks", "runtime")
+LIBRARY = ("-shared", "-fPIC", "constructs.c")
+LOSSES = ("no CPU", "imbalance", "barriers", "locks", "runtime")
 
 
 @functools.cache
@@ -71,11 +72,16 @@ class Report:
         ]
         findings = re.split(r"^\d\. ", text, flags=re.MULTILINE)[1:]
         self.findings = [" ".join(finding.split()) for finding in findings]
+        # Without those that depend on what else the machine is doing.
+        self.own_findings = [text for text in self.findings if "and had no CPU" not in text]
 
     def row(self, location: str) -> Row:
-        rows = [row for row in self.rows if row.location == location]
+        """The first at that place, with the calls of all that are there for another caller."""
+        rows = [row for row in self.rows if row.location.endswith(f" > {location}")]
+        rows += [row for row in self.rows if row.location == location]
         assert rows, f"no row for {location} in\n{self.text}"
-        return rows[0]
+        calls = sum(row.calls for row in rows if row.construct == rows[0].construct)
+        return replace(rows[0], calls=calls)
 
     def calls(self, construct: str) -> int:
         return sum(row.calls for row in self.rows if row.construct == construct)
@@ -89,6 +95,8 @@ class ProfileTest(CommandTest):
     def profile(self, *words: Word, status: int = 0, **variables: Word) -> Report:
         result = self.attempt(HEDDLE, "profile", *words, OMP_NUM_THREADS="2", **variables)
         self.assertEqual(result.returncode, status, result.stderr)
+        table = result.stderr.partition("\nWhole names:")[0]
+        self.assertLessEqual(max(map(len, table.splitlines())), 120, table)
         return Report(result.stderr)
 
     def require_two_cpus(self) -> None:

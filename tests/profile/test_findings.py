@@ -32,15 +32,22 @@ class Findings(ProfileTest):
             line = line_of("findings.c", case)
             lines = {line, line + gcc_offset} if compiler == "gcc" else {line}
             return (
-                len(report.findings) == 1
-                and report.findings[0].startswith(tuple(f"findings.c:{n}: " for n in lines))
-                and all(phrase in report.findings[0] for phrase in phrases)
+                len(report.own_findings) == 1
+                and report.own_findings[0].startswith(tuple(f"findings.c:{n}: " for n in lines))
+                and all(phrase in report.own_findings[0] for phrase in phrases)
             )
 
         self.expect(case, holds)
 
+    def expect_only(self, case: str, *phrases: str) -> None:
+        def holds(report: Report, _: str) -> bool:
+            texts = report.own_findings
+            return len(texts) == 1 and all(phrase in texts[0] for phrase in phrases)
+
+        self.expect(case, holds)
+
     def expect_nothing(self, case: str) -> None:
-        self.expect(case, lambda report, _: "No findings." in report.text)
+        self.expect(case, lambda report, _: not report.own_findings)
 
     def test_unbalanced_loop(self) -> None:
         self.expect_finding("uneven_loop", "unbalanced", "schedule(dynamic)")
@@ -64,6 +71,37 @@ class Findings(ProfileTest):
     def test_regions_that_are_too_small(self) -> None:
         self.expect_finding("tiny_regions", "region is too small", "2,000 calls")
         self.expect_nothing("tiny_steps_in_one_region")
+
+    def test_small_regions_and_short_unbalanced_ones_are_added_up(self) -> None:
+        for calls, body, phrase in (
+            (100, "n++", "40 regions are too small for their teams: 4,000 calls"),
+            (1, "usleep(omp_get_thread_num() * 200 * atoi(v[1]))", "constructs are unbalanced"),
+        ):
+            region = f"for (int i = 0; i < {calls}; i++) {{\n#pragma omp parallel\n{body};\n}}\n"
+            headers = "".join(f"#include <{name}.h>\n" for name in ("omp", "stdlib", "unistd"))
+            source = f"{headers}_Atomic int n;\nint main(int c, char **v) {{\n{region * 40}}}\n"
+            (self.folder / "a.c").write_text(source)
+            self.output("gcc", "-g", "-fopenmp", "a.c")
+            reports = (self.profile("./a.out", str(n), OMP_WAIT_POLICY="passive") for n in UNITS_MS)
+            found = (text for report in reports for text in report.own_findings if phrase in text)
+            self.assertIn("The costliest are a.c:", next(found, ""))
+
+    def test_serial_time_is_found_with_the_region_that_follows_it(self) -> None:
+        after = place("findings.c", "after_serial_work")
+        self.expect_only("serial_work", "% serial", f"comes just before {after}")
+
+    def test_findings_are_ranked_by_the_time_at_stake(self) -> None:
+        def holds(report: Report, _: str) -> bool:
+            texts = report.own_findings
+            return len(texts) == 2 and "% serial" in texts[0] and "unbalanced" in texts[1]
+
+        self.expect("uneven_loop_after_long_start", holds)
+
+    def test_program_without_source_gets_a_setting_first(self) -> None:
+        program = compiled("gcc", "findings.c")
+        reports = (self.profile(program, "hot_critical", str(unit)) for unit in UNITS_MS)
+        finding = next(report.own_findings[0] for report in reports if report.own_findings)
+        self.assertRegex(finding, "Remedy: [^.]*OMP_NUM_THREADS=1.* With the source: ")
 
     def test_tasks_that_are_too_small(self) -> None:
         self.expect_finding("tiny_tasks", "tasks are too small", "400,000", "cutoff")

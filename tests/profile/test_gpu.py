@@ -23,14 +23,16 @@ class Gpu(ProfileTest):
         self.assertIn("To the GPU: 81.9 kB in 10 transfers", report.text)
         self.assertIn("From the GPU: 81.9 kB in 10 transfers", report.text)
         self.assertIn("GPU kernels: 10, ", report.text)
-        self.assertEqual(len(report.findings), 1, report.text)
-        self.assertRegex(report.findings[0], rf"^{kernel}: The same array, field, .*: 9 transfers")
+        self.assertEqual(len(report.own_findings), 1, report.text)
+        self.assertRegex(
+            report.own_findings[0], rf"^{kernel}: The same array, field, .*: 9 transfers"
+        )
         events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
         self.assertEqual(sum(event["name"] == f"kernel {kernel}" for event in events), 10)
 
         report = self.profile_copies("kept", "10\n")
         self.assertEqual((report.calls("copy to GPU"), report.calls("kernel")), (1, 10))
-        self.assertEqual(report.findings, [])
+        self.assertEqual(report.own_findings, [])
 
         report = self.profile_copies("changing", "28\n")
-        self.assertEqual((report.calls("copy to GPU"), report.findings), (10, []))
+        self.assertEqual((report.calls("copy to GPU"), report.own_findings), (10, []))

@@ -2,10 +2,8 @@
 
 import shutil
 
-from profiles import ProfileTest, compiled, driver, line_of, place
+from profiles import LIBRARY, ProfileTest, compiled, driver, line_of, place
 from support import COMPILERS
-
-LIBRARY = ("-shared", "-fPIC", "constructs.c")
 
 
 class Places(ProfileTest):
@@ -37,26 +35,17 @@ class Places(ProfileTest):
         self.assertEqual(report.row(place("constructs.c", "descend")).calls, 5000)
         self.assertEqual(report.row(place("constructs.c", "chain")).calls, 1)
 
-    def test_without_debug_information_a_place_is_a_function_and_offset(self) -> None:
+    def test_without_debug_information_a_place_is_a_function(self) -> None:
         for compiler in COMPILERS:
             report = self.profile(compiled(compiler, "driver.c", "constructs.c"), "run", "10")
             self.assertEqual(report.calls("task"), 30)
             for row in report.rows:
-                self.assertRegex(row.location, r"^(run_constructs|ends_with_region)\S*\+0x\w+$")
+                self.assertRegex(row.location, r"^(run_constructs|ends_with_region)$")
 
     def test_lines_come_from_a_separate_debug_file(self) -> None:
         self.output("objcopy", "--only-keep-debug", driver(), "bare.debug")
         self.output("objcopy", "--strip-all", "--add-gnu-debuglink=bare.debug", driver(), "bare")
         self.assert_runs_of_constructs(self.profile("./bare", "run", "10"), 1)
-
-    def test_cxx_names_are_readable(self) -> None:
-        self.require("g++")
-        (self.folder / "a.cpp").write_text(
-            "namespace grid { int n; __attribute__((noinline)) void relax(int k) {\n"
-            "#pragma omp parallel\nn = k;\n} }\nint main(int k, char **) { grid::relax(k); }\n"
-        )
-        self.output("g++", "-fopenmp", "a.cpp")
-        self.assertRegex(self.profile("./a.out").rows[0].location, r"^grid::relax\._omp_fn\.0\+0x")
 
     def test_fortran(self) -> None:
         self.require("gfortran")
@@ -70,7 +59,7 @@ class Places(ProfileTest):
         shutil.copy(compiled("gcc", "-s", *LIBRARY), self.folder / "libbare.so")
         report = self.profile(driver(), "open", "./libbare.so")
         for row in report.rows:
-            self.assertRegex(row.location, r"^(run_constructs|libbare\.so)\+0x\w+$")
+            self.assertRegex(row.location, r"^run_constructs( #\d)?$|libbare\.so\+0x\w+$")
         self.assertEqual(report.calls("task"), 30)
 
     def test_libraries_that_take_turns_at_one_address_are_told_apart(self) -> None:

@@ -3,7 +3,7 @@
 import signal
 import subprocess
 
-from profiles import ProfileTest, Report, driver, place
+from profiles import ProfileTest, Report, compiled, driver, place
 from support import ENVIRONMENT, HEDDLE
 
 
@@ -71,6 +71,10 @@ class Processes(ProfileTest):
 
     def test_killing_the_command_kills_the_program(self) -> None:
         self.assertEqual(self.signal_waiting_program(signal.SIGKILL), "")
+
+    def test_profiling_keeps_the_order_of_a_reduction(self) -> None:
+        program = compiled("clang-19", "sum.c")
+        self.assertEqual(self.attempt(HEDDLE, "profile", program).stdout, self.on_heddle(program))
 
     def test_missing_program_is_refused_without_a_report(self) -> None:
         self.assert_refused(self.attempt(HEDDLE, "profile", "./absent"), 127, "./absent")

@@ -9,15 +9,18 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/launch.h"
 #include "cli/profile/report.h"
 
-enum { OPTION_HTML = 256, OPTION_SPANS };
+enum { OPTION_HTML = 256, OPTION_SPANS, OPTION_FULL_NAMES, OPTION_PARENT };
 enum { DEFAULT_SPANS = 65536, MAX_SPANS = 10000000 };
 
 static const struct option options[] = {
     {"output", required_argument, NULL, 'o'},
     {"html", required_argument, NULL, OPTION_HTML},
     {"spans", required_argument, NULL, OPTION_SPANS},
+    {"full-names", no_argument, NULL, OPTION_FULL_NAMES},
+    {"parent", no_argument, NULL, OPTION_PARENT},
     END_OF_OPTIONS,
 };
 
@@ -67,26 +70,37 @@ static bool never_started(const struct run *run) {
 static int profile_main(int argc, char **argv) {
     struct output trace = {.write = write_trace}, page = {.write = write_page};
     uint32_t spans = DEFAULT_SPANS;
+    bool has_full_names = false, is_for_parent = false;
     for (int option; (option = next_option(argc, argv, "o:", options)) != -1;) {
         if (option == 'o') trace.path = optarg;
         if (option == OPTION_HTML) page.path = optarg;
         if (option == OPTION_SPANS) spans = parse_spans(optarg);
+        if (option == OPTION_FULL_NAMES) has_full_names = true;
+        if (option == OPTION_PARENT) is_for_parent = true;
     }
-    if (optind == argc) usage_error("no program to run");
+    if (optind == argc && !is_for_parent) usage_error("no program to run");
+    if (optind < argc && is_for_parent) usage_error("--parent takes no program");
     open_output(&trace);
     open_output(&page);
     if (is_same_file(&trace.status, &page.status))
         usage_error("the trace and the page cannot both be '%s'", page.path);
 
     struct run run = {.argv = argv + optind, .span_limit = trace.path || page.path ? spans : 0};
-    int recording = recording_create(run.span_limit);
-    run_program(&run);
-    recording_read(&run, recording);
+    char *recording = recording_create(&run);
+    if (is_for_parent) {
+        run_beside_parent(&run, recording);
+    } else {
+        set_variable("HEDDLE_PROFILE", recording);
+        run_program(&run);
+    }
+    recording_read(&run);
+    char *parent[] = {run.thread_count ? (char *)run.threads[0].program : "the parent", NULL};
+    if (is_for_parent) run.argv = parent;
     if (never_started(&run)) return run_pass_status_on(&run);
 
     struct report report = report_from(&run);
     setvbuf(stderr, NULL, _IOFBF, BUFSIZ); // So that the reports of MPI ranks do not mingle.
-    write_report(stderr, &report);
+    write_report(stderr, &report, has_full_names);
     fflush(stderr);
     bool has_trace = finish_output(&trace, &report), has_page = finish_output(&page, &report);
     int status = run_pass_status_on(&run);
@@ -103,7 +117,9 @@ const struct command profile_command = {
             "Options:\n"
             "  -o, --output FILE  write a Chrome trace, which Perfetto opens\n"
             "  --html FILE        write one page with the table and a timeline for each thread\n"
-            "  --spans N          keep this many spans of each thread's timeline (65536)\n\n"
+            "  --spans N          keep this many spans of each thread's timeline (65536)\n"
+            "  --full-names       also list the whole name of each function in the table\n"
+            "  --parent           run nothing, and profile a stretch of the calling process\n\n"
             "Examples:\n"
             "  heddle profile -- ./solver input.dat\n"
             "  heddle profile -o trace.json --html report.html -- python train.py\n"

@@ -1,8 +1,10 @@
-// The report as one page that needs no other file. page.js draws the timeline.
+// The report as one page that needs no other file. table.js sorts and filters the table, and
+// timeline.js draws the timeline.
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/command.h"
 #include "cli/escape.h"
 #include "cli/profile/words.h"
 
@@ -12,7 +14,10 @@
     extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED_TEXT(page_style, "cli/profile/page.css");
-EMBED_TEXT(page_script, "cli/profile/page.js");
+EMBED_TEXT(table_script, "cli/profile/table.js");
+EMBED_TEXT(timeline_script, "cli/profile/timeline.js");
+
+enum { LONGEST_LABEL = 100, LONGEST_TITLE = 200 };
 
 static void write_element(FILE *out, const char *tag, const char *text) {
     fprintf(out, "<%s>", tag);
@@ -27,7 +32,8 @@ static void write_findings(FILE *out, const struct report *report) {
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
         fputs("<li>", out);
-        write_element(out, "code", source_label(finding->row->source));
+        if (finding->has_place)
+            write_element(out, "code", describe_place(report, finding->rows[0], true));
         fputc(' ', out);
         write_markup_text(out, finding->problem);
         fputs("<br><b>Remedy:</b> ", out);
@@ -37,31 +43,56 @@ static void write_findings(FILE *out, const struct report *report) {
     fputs("</ol>\n", out);
 }
 
-static void write_row(FILE *out, const struct row *row) {
-    fprintf(out, "<tr%s><td>", row->region ? " class=\"inner\"" : "");
-    write_element(out, "code", source_label(row->source));
-    fputs("</td>", out);
-    write_element(out, "td", source_function(row->source));
+// A row with a line also names its function, and each names its file. A click shows the rest.
+static void write_place(FILE *out, const struct report *report, const struct row *row) {
+    struct source *source = row->source;
+    fputs("<td><details><summary>", out);
+    write_element(out, "code", name_shorten(row_label(report, row), LONGEST_LABEL));
+    const char *function = source->line ? source_name(source)->function : "";
+    if (!row->region)
+        write_element(out, "small",
+                      format_text("%s%s%s", name_shorten(function, LONGEST_LABEL),
+                                  *function ? " in " : "", source_module(source)));
+    fputs("</summary>", out);
+    write_element(out, "p", describe_whole_name(row));
+    fputs("</details></td>", out);
+}
+
+static void write_row(FILE *out, const struct report *report, const struct row *row) {
+    fprintf(out, "<tr%s>", row->region ? " class=\"inner\"" : "");
+    write_place(out, report, row);
     write_element(out, "td", row_name(row));
     for (unsigned column = 0; column < FIGURE_COLUMNS; column++) {
-        unsigned loss = column - (FIGURE_COLUMNS - LOSSES);
-        double share = loss < LOSSES ? share_of(row->lost[loss], row->capacity) : 0;
-        fprintf(out, "<td style=\"--share:%s\">%s</td>", as_percent(share).text,
-                row_figure(row, column).text);
+        double value = row_value(row, column);
+        fprintf(out, "<td data-value=\"%.12g\"", value);
+        if (column >= FIGURE_COLUMNS - LOSSES)
+            fprintf(out, " style=\"--share:%s\"", as_percent(value).text);
+        fprintf(out, ">%s</td>", row_figure(row, column).text);
     }
     fputs("</tr>\n", out);
 }
 
+static void write_heading(FILE *out, const char *text) {
+    fprintf(out, "<th><button>%s</button></th>", text);
+}
+
+// A region and the constructs inside it are one body, so that they stay together.
 static void write_table(FILE *out, const struct report *report) {
-    fputs("<h2>Constructs</h2>\n<div class=\"wide\"><table>\n"
-          "<tr><th>location</th><th>function</th><th>construct</th>",
+    fputs("<h2>Constructs</h2>\n<p id=\"controls\"><input id=\"filter\" type=\"search\" "
+          "placeholder=\"Filter\" aria-label=\"Filter\"> <span id=\"count\"></span></p>\n"
+          "<div id=\"constructs\"><table>\n<thead><tr>",
           out);
+    write_heading(out, "location");
+    write_heading(out, "construct");
     for (unsigned column = 0; column < FIGURE_COLUMNS; column++)
-        write_element(out, "th", figure_headings[column]);
-    fputs("</tr>\n", out);
-    for (size_t i = 0; i < report->row_count; i++)
-        if (!report->rows[i]->is_whole_region) write_row(out, report->rows[i]);
-    fputs("</table></div>\n", out);
+        write_heading(out, figure_headings[column]);
+    fputs("</tr></thead>\n", out);
+    for (size_t i = 0; i < report->row_count; i++) {
+        const struct row *row = report->rows[i];
+        if (!row->region) fputs(i ? "</tbody>\n<tbody>\n" : "<tbody>\n", out);
+        if (!row->is_whole_region) write_row(out, report, row);
+    }
+    fputs("</tbody>\n</table></div>\n", out);
 }
 
 static void write_totals(FILE *out, const struct report *report) {
@@ -103,7 +134,7 @@ static void write_timeline(FILE *out, const struct report *report) {
     for (size_t i = 0; i < report->row_count; i++) {
         fprintf(out, "%s{\"construct\":\"%s\",\"location\":", i ? "," : "",
                 row_name(report->rows[i]));
-        write_json_string(out, source_label(report->rows[i]->source));
+        write_json_string(out, describe_place(report, report->rows[i], false));
         fputc('}', out);
     }
     fputs("],\"threads\":[", out);
@@ -111,11 +142,12 @@ static void write_timeline(FILE *out, const struct report *report) {
         fputs(i ? ",\n" : "\n", out);
         write_thread(out, report->run, &report->run->threads[i]);
     }
-    fprintf(out, "]}</script>\n<script>\n%s</script>\n", page_script);
+    fprintf(out, "]}</script>\n<script>\n%s%s</script>\n", table_script, timeline_script);
 }
 
 void write_page(FILE *out, const struct report *report) {
-    char *command = describe_command(report->run), *run = describe_run(report);
+    char *command = name_shorten(describe_command(report->run), LONGEST_TITLE),
+         *run = describe_run(report);
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width\">\n",
           out);
@@ -126,11 +158,12 @@ void write_page(FILE *out, const struct report *report) {
     write_element(out, "p", run);
     if (report->row_count) {
         write_findings(out, report);
-        write_table(out, report);
         write_totals(out, report);
+        write_table(out, report);
         write_timeline(out, report);
     } else {
-        write_element(out, "p", "No OpenMP construct ran on Heddle.");
+        write_element(out, "p", describe_emptiness(report->run));
+        write_totals(out, report);
     }
     fputs("</html>\n", out);
     free(command);

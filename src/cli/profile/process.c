@@ -1,6 +1,8 @@
 // The command stays between the program and whoever started it, and tries not to show.
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -29,12 +31,14 @@ static bool is_for_program(const siginfo_t *signal, pid_t program) {
 }
 
 // SIGCHLD is blocked, so one that comes after a look stays pending.
-static int await_program(pid_t program, const sigset_t *signals) {
+static int await_program(struct run *run, const sigset_t *signals) {
     int status;
-    while (waitpid(program, &status, WNOHANG) == 0) {
+    while (waitpid(run->process, &status, WNOHANG) == 0) {
+        int64_t rest = contention_look(run);
         siginfo_t signal;
-        if (sigwaitinfo(signals, &signal) > 0 && is_for_program(&signal, program))
-            kill(program, signal.si_signo);
+        if (sigtimedwait(signals, &signal, &(struct timespec){rest / SECOND, rest % SECOND}) > 0 &&
+            is_for_program(&signal, run->process))
+            kill(run->process, signal.si_signo);
     }
     return status;
 }
@@ -43,7 +47,6 @@ void run_program(struct run *run) {
     sigset_t signals = awaited_signals(), inherited_mask;
     sigprocmask(SIG_BLOCK, &signals, &inherited_mask);
     sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
-    run->start = clock_ns();
     run->process = fork();
     if (run->process < 0) fatal("cannot start '%s': %s", run->argv[0], strerror(errno));
     if (run->process == 0) {
@@ -52,7 +55,7 @@ void run_program(struct run *run) {
         sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
         launch_on_heddle(run->argv);
     }
-    run->status = await_program(run->process, &signals);
+    run->status = await_program(run, &signals);
     run->end = clock_ns();
 
     // What ended the program must not end the report, but a later interrupt may.
@@ -60,6 +63,18 @@ void run_program(struct run *run) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+}
+
+// An interrupt from the terminal is the parent's affair, which may still want its report.
+void run_beside_parent(struct run *run, const char *path) {
+    signal(SIGINT, SIG_IGN);
+    signal(SIGPIPE, SIG_IGN);
+    run->process = getppid();
+    if (puts(path) < 0 || fflush(stdout)) fatal("cannot name the recording: %s", strerror(errno));
+    struct pollfd input = {STDIN_FILENO, POLLIN, 0};
+    while (poll(&input, 1, (int)(contention_look(run) / MILLISECOND) + 1) <= 0) continue;
+    run->end = clock_ns();
+    recording_read_times(run);
 }
 
 int run_pass_status_on(const struct run *run) {

@@ -12,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "cli/command.h"
+#include "cli/escape.h"
 
 // clang-format off
 #define LIBDW_CALLS(X) \
@@ -103,7 +104,7 @@ static Dwarf_Line *first_line_at(Dwarf_Die *unit, Dwarf_Addr address) {
 static bool set_line(struct source *source, const char *file, uint64_t number) {
     if (!file || number == 0) return false;
     source->identity = format_text("%s:%" PRIu64, file, number);
-    source->label = printable(basename(source->identity));
+    source->line = printable(basename(source->identity));
     return true;
 }
 
@@ -169,78 +170,75 @@ static bool find_line_in(struct source *source, Dwarf_Die *unit, Dwarf_Addr addr
 }
 
 // Each unit is asked in turn, because clang does not write the index that libdw would look in.
-static bool find_line(Dwfl_Module *module, struct source *source) {
+static Dwarf_Die *find_unit(const struct source *source, Dwarf_Addr *address) {
+    Dwfl_Module *module = open_module(source->module);
     Dwarf_Addr bias;
-    for (Dwarf_Die *unit = NULL; (unit = dw.dwfl_module_nextcu(module, unit, &bias));) {
-        Dwarf_Addr address = source->address - !source->is_entry - bias;
-        if (dw.dwarf_haspc(unit, address) > 0) return find_line_in(source, unit, address);
+    for (Dwarf_Die *unit = NULL; module && (unit = dw.dwfl_module_nextcu(module, unit, &bias));) {
+        *address = source->address - !source->is_entry - bias;
+        if (dw.dwarf_haspc(unit, *address) > 0) return unit;
     }
-    return false;
-}
-
-// A C++ name, without its parameters. The suffix of an outlined function stays.
-static const char *readable(const char *symbol) {
-    static char *(*demangle)(const char *, char *, size_t *, int *);
-    if (strncmp(symbol, "_Z", 2) != 0) return symbol;
-    if (!demangle) {
-        void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-        if (!library) return symbol;
-        demangle = (__typeof__(demangle))dlsym(library, "__cxa_demangle");
-    }
-    char *stem = format_text("%.*s", (int)strcspn(symbol, "."), symbol);
-    char *name = demangle(stem, NULL, NULL, NULL);
-    free(stem);
-    if (!name) return symbol;
-    char *end = strrchr(name, ')');
-    for (int depth = 0; end && end > name; end--) {
-        depth += (*end == ')') - (*end == '(');
-        if (depth > 0) continue;
-        *end = '\0';
-        break;
-    }
-    return format_text("%s%s", name, symbol + strcspn(symbol, "."));
-}
-
-// The function around `address`, or NULL. clang's names for the bodies of tasks say nothing.
-static const char *find_function(Dwfl_Module *module, uint64_t address, GElf_Off *offset) {
-    GElf_Sym symbol;
-    const char *name = dw.dwfl_module_addrinfo(module, address, offset, &symbol, NULL, NULL, NULL);
-    return name && name[0] != '.' && *offset < symbol.st_size ? readable(name) : NULL;
+    return NULL;
 }
 
 void source_resolve(struct source *source) {
     if (source->identity) return;
-    Dwfl_Module *module = open_module(source->module);
-    if (!module || !find_line(module, source))
+    Dwarf_Addr address;
+    Dwarf_Die *unit = find_unit(source, &address);
+    if (!unit || !find_line_in(source, unit, address))
         source->identity = format_text("%s %" PRIx64, source->module, source->address);
 }
 
-// A stripped library has lost the name of an outlined function, but maybe not its caller's.
-const char *source_function(struct source *source) {
-    if (source->function) return source->function;
+const char *source_inlined_function(const struct source *source) {
+    Dwarf_Addr address;
+    Dwarf_Die *unit = find_unit(source, &address), scope;
+    if (!unit || !find_scope(unit, INLINED_CALL.tag, address, &scope)) return NULL;
+    Dwarf_Attribute attribute;
+    const char *name = dw.dwarf_formstring(dw.dwarf_attr_integrate(&scope, DW_AT_name, &attribute));
+    return name ? printable(format_text("%.*s", (int)strcspn(name, "<"), name)) : NULL;
+}
+
+// NULL if it has none. clang's names for the bodies of tasks say nothing.
+static const char *find_symbol(struct source *source) {
     Dwfl_Module *module = open_module(source->module);
-    const char *function = NULL;
-    if (module && source->is_entry)
-        function = find_function(module, source->address, &source->offset);
-    uint64_t call = source->is_entry ? source->caller : source->address;
-    if (module && !function && call) {
-        function = find_function(module, call - 1, &source->offset);
-        source->offset++;
+    GElf_Sym symbol;
+    GElf_Off offset;
+    const char *name = module ? dw.dwfl_module_addrinfo(module, source->address - !source->is_entry,
+                                                        &offset, &symbol, NULL, NULL, NULL)
+                              : NULL;
+    if (!name || name[0] == '.' || offset >= symbol.st_size) return NULL;
+    source->offset = offset + !source->is_entry;
+    return name;
+}
+
+// A stripped library has lost the name of an outlined function, but maybe not its caller's.
+const struct name *source_name(struct source *source) {
+    if (source->name.function) return &source->name;
+    const char *symbol = find_symbol(source);
+    if (!symbol && source->caller) {
+        source->name = *source_name(source->caller);
+        source->offset = source->caller->offset;
+    } else {
+        char *text = printable(symbol ?: "");
+        source->name = name_of_symbol(text);
+        free(text);
     }
-    return source->function = printable(function ? function : "");
+    return &source->name;
+}
+
+const char *source_module(const struct source *source) {
+    return printable(basename(source->module));
+}
+
+const char *source_address(const struct source *source) {
+    if (!*source->module && !source->address) return "elsewhere";
+    return format_text("%s%s0x%" PRIx64, source_module(source), *source->module ? "+" : "",
+                       source->address);
 }
 
 const char *source_label(struct source *source) {
-    if (source->label) return source->label;
-    if (*source_function(source)) {
-        source->label = format_text("%s+0x%" PRIx64, source->function, source->offset);
-    } else if (*source->module) {
-        source->label =
-            format_text("%s+0x%" PRIx64, printable(basename(source->module)), source->address);
-    } else {
-        source->label = source->address ? format_text("0x%" PRIx64, source->address) : "elsewhere";
-    }
-    return source->label;
+    source_resolve(source);
+    if (source->line) return source->line;
+    return *source_name(source)->function ? source->name.function : source_address(source);
 }
 
 static int compare_sources(const void *one, const void *other) {
@@ -263,7 +261,11 @@ struct source *source_at(const char *module, uint64_t address, bool is_entry) {
 
 char *printable(const char *text) {
     char *copy = format_text("%s", text);
-    for (char *at = copy; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == '\x7f') *at = '?';
+    for (unsigned char *at = (unsigned char *)copy; *at;) {
+        bool is_control = *at < ' ' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0);
+        int length = is_control ? 0 : *at < 0x80 ? 1 : utf8_sequence_length(at);
+        if (!length) *at = '?';
+        at += length ?: 1;
+    }
     return copy;
 }

@@ -2,19 +2,22 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "cli/profile/names.h"
 
-// Equal addresses get the same one. It lives as long as the command.
+// Equal addresses get the same one. It lives as long as the command, and so does its text.
 struct source {
-    const char *module;
+    const char *module; // Its path; empty if that is not known.
     uint64_t address;
     bool is_entry;
-    // These may be set before source_resolve.
-    uint64_t caller;     // Where an entry was reached from.
-    bool is_worksharing; // The call begins such a construct, or is a barrier.
-    // Set by source_resolve: equal for the addresses of one line.
-    const char *identity;
-    // Kept by the functions of these names.
-    const char *label, *function;
+    // These may be set before any of the calls below.
+    bool is_in_library;
+    bool is_worksharing;   // The call begins such a construct, or is a barrier.
+    struct source *caller; // The call in the same module that an entry was reached from.
+    // Set by source_resolve.
+    const char *identity; // Equal for the addresses of one line.
+    const char *line;     // "file.c:12", or NULL.
+    // Kept by source_name.
+    struct name name;
     uint64_t offset; // In the function.
 };
 
@@ -23,9 +26,18 @@ struct source *source_at(const char *module, uint64_t address, bool is_entry);
 
 void source_resolve(struct source *source);
 
-// These follow source_resolve. They may search a whole symbol table, so ask only for what is shown.
-const char *source_label(struct source *source);    // "file.c:12", "main+0x1a" or "libx.so+0x11a0".
-const char *source_function(struct source *source); // May be empty.
+// The function around it, whose texts are empty if it has no name. This searches a whole symbol
+// table, the first time.
+const struct name *source_name(struct source *source);
 
-// A copy in which no byte can move a terminal's cursor. It lives as long as the command.
+// The outermost function that was inlined where the call is, or NULL. It needs debugging
+// information.
+const char *source_inlined_function(const struct source *source);
+
+const char *source_module(const struct source *source);  // The file's name, without its folder.
+const char *source_address(const struct source *source); // "libx.so+0x11a0"
+const char *source_label(struct source *source);         // The line, the function or the address.
+
+// A copy that is valid UTF-8, and in which no byte can move a terminal's cursor.
+// It lives as long as the command.
 char *printable(const char *text);

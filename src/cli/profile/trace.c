@@ -24,26 +24,28 @@ static void write_name(FILE *out, const struct thread_log *thread, const char *o
     fputs("}}", out);
 }
 
-static void write_span(FILE *out, const struct run *run, const struct thread_log *thread,
+static void write_span(FILE *out, const struct report *report, const struct thread_log *thread,
                        const struct span *span) {
     const struct row *row = thread->sites[span->site].row;
     if (!row) return;
     const char *category = span_name(row, span->activity);
-    char *name = format_text("%s %s", category, source_label(row->source));
+    char *name = format_text("%s %s", category, row_label(report, row));
     fputs(",\n", out);
     begin_event(out, thread, 'X', name);
     fprintf(out, ",\"cat\":\"%s\"", category);
-    write_time(out, "ts", span->start - run->start);
+    write_time(out, "ts", span->start - report->run->start);
     write_time(out, "dur", span->end - span->start);
     fputc('}', out);
     free(name);
 }
 
-static void write_thread(FILE *out, const struct run *run, const struct thread_log *thread) {
+static void write_thread(FILE *out, const struct report *report, const struct thread_log *thread) {
+    const struct run *run = report->run;
     write_name(out, thread, "process_name", thread->program);
     fputs(",\n", out);
     write_name(out, thread, "thread_name", thread->name);
-    for (size_t i = 0; i < thread->span_count; i++) write_span(out, run, thread, &thread->spans[i]);
+    for (size_t i = 0; i < thread->span_count; i++)
+        write_span(out, report, thread, &thread->spans[i]);
     if (thread->cut_at < run->start) return;
     fputs(",\n", out);
     begin_event(out, thread, 'i', "timeline cut");
@@ -56,7 +58,7 @@ void write_trace(FILE *out, const struct report *report) {
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     for (size_t i = 0; i < run->thread_count; i++) {
         fputs(i ? ",\n" : "\n", out);
-        write_thread(out, run, &run->threads[i]);
+        write_thread(out, report, &run->threads[i]);
     }
     fputs("\n]}\n", out);
 }

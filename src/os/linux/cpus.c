@@ -163,31 +163,42 @@ static unsigned folder_quota(struct cgroup *group) {
     return period > 0 ? (unsigned)min_u64((time - 1) / period + 1, UINT_MAX) : 0;
 }
 
-static unsigned least_quota_up_to_mount(struct cgroup *group) {
-    unsigned least = 0;
-    for (;;) {
-        unsigned quota = folder_quota(group);
-        if (quota && (!least || quota < least)) least = quota;
-        char *last = strrchr(group->folder + group->mount_length, '/');
-        if (!last) return least;
-        *last = '\0';
-    }
+// Version 1 counts nanoseconds, and version 2 microseconds.
+static int64_t folder_throttled_time(struct cgroup *group) {
+    const char *key = *group->controllers ? "throttled_time " : "throttled_usec ";
+    char text[512];
+    if (!read_text(group, group->folder, "cpu.stat", text, sizeof text)) return 0;
+    const char *line = strstr(text, key);
+    return line ? strtoll(line + strlen(key), NULL, 10) * (*group->controllers ? 1 : 1000) : 0;
 }
 
-unsigned cpus_quota_under(const char *root) {
+// Returns the least quota from the process's cgroup up. `throttled` may be NULL.
+static unsigned read_quotas(const char *root, int64_t *throttled) {
     HOLD_CANCELLATION();
     int saved_errno = errno;
-    unsigned quota = 0;
+    unsigned least = 0;
     struct cgroup *group = malloc(sizeof *group);
     if (group) {
         group->root = root;
         find_membership(group);
-        if (enter_usual_folder(group) || enter_mounted_folder(group))
-            quota = least_quota_up_to_mount(group);
+    }
+    for (bool found = group && (enter_usual_folder(group) || enter_mounted_folder(group)); found;) {
+        unsigned quota = folder_quota(group);
+        if (quota && (!least || quota < least)) least = quota;
+        if (quota && throttled) *throttled += folder_throttled_time(group);
+        char *last = strrchr(group->folder + group->mount_length, '/');
+        if ((found = last)) *last = '\0';
     }
     free(group);
     errno = saved_errno;
-    return quota;
+    return least;
 }
 
+unsigned cpus_quota_under(const char *root) { return read_quotas(root, NULL); }
 unsigned cpus_quota(void) { return cpus_quota_under(""); }
+
+int64_t cpus_throttled_time(void) {
+    int64_t time = 0;
+    read_quotas("", &time);
+    return time;
+}

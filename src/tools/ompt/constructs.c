@@ -1,7 +1,9 @@
 // Worksharing, barriers, taskwait, taskgroups and reductions.
 #include "tools/ompt/events.h"
 
-static ompt_work_t loop_type(enum schedule_kind schedule) {
+// A team of one takes a guided or automatic loop in one piece.
+static ompt_work_t loop_type(enum schedule_kind schedule, unsigned team_size) {
+    if (team_size == 1 && schedule != SCHEDULE_DYNAMIC) return ompt_work_loop_static;
     switch (schedule) {
     case SCHEDULE_STATIC: return ompt_work_loop_static;
     case SCHEDULE_DYNAMIC: return ompt_work_loop_dynamic;
@@ -29,7 +31,8 @@ void end_open_single(struct task_record *task) {
 
 void on_work_begin(struct task_record *task, const struct work_size *size, enum work_kind kind,
                    const void *caller) {
-    ompt_work_t type = kind == WORK_LOOP ? loop_type(size->schedule) : work_types[kind];
+    ompt_work_t type =
+        kind == WORK_LOOP ? loop_type(size->schedule, task->team_size) : work_types[kind];
     if (kind != WORK_TASKLOOP) end_open_single(task);
     if (has_chunks(kind)) {
         task->loop = type;

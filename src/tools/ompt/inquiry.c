@@ -10,6 +10,7 @@
 #include "topo/places.h"
 
 enum { NOT_THERE = 0, AVAILABLE = 2 };
+enum { INVALID_DEVICE = -2 }; // LLVM's omp_invalid_device.
 
 static int processor_count, place_count, host_device;
 
@@ -79,7 +80,7 @@ static int get_state(ompt_wait_id_t *wait_id) {
     const struct task_record *task = current_record();
     if (wait_id) *wait_id = task ? task->wait_id : ompt_wait_id_none;
     if (task) return load_acquire(&task->state);
-    return record_of_thread() ? ompt_state_idle : ompt_state_undefined;
+    return record_of_thread() ? ompt_state_idle : ompt_state_work_serial;
 }
 
 static int get_parallel_info(int level, ompt_data_t **parallel_data, int *team_size) {
@@ -97,7 +98,10 @@ static int get_task_info(int level, int *flags, ompt_data_t **task_data, ompt_fr
     struct task_record *task = level < 0 ? NULL : current_record();
     while (task && level--) task = task->below;
     if (!task) return NOT_THERE;
-    if (flags) *flags = task->flags;
+    // The task that began a region of one thread waits for that region's task, as for any
+    // undeferred.
+    bool is_undeferred = task->flags & ompt_task_implicit && task->team_size == 1;
+    if (flags) *flags = task->flags | (is_undeferred ? ompt_task_undeferred : 0);
     if (task_data) *task_data = &task->data;
     if (frame) *frame = &task->frame;
     if (parallel_data) *parallel_data = task->parallel;
@@ -115,17 +119,17 @@ static int get_task_memory(void **address, size_t *size, int block) {
 
 static int get_target_info(uint64_t *device, ompt_id_t *target_id, ompt_id_t *operation_id) {
     const struct thread_record *thread = record_of_thread();
-    if (!thread || !thread->target.id) return 0;
-    if (device) *device = thread->target.device;
-    if (target_id) *target_id = thread->target.id;
-    if (operation_id) *operation_id = thread->target.operation_id;
-    return 1;
+    bool is_inside = thread && thread->target.id;
+    if (device) *device = is_inside ? thread->target.device : INVALID_DEVICE;
+    if (target_id) *target_id = is_inside ? thread->target.id : ompt_id_none;
+    if (operation_id) *operation_id = is_inside ? thread->target.operation_id : ompt_id_none;
+    return is_inside;
 }
 
 static int get_num_procs(void) { return processor_count; }
 static int get_num_places(void) { return place_count; }
 static int get_num_devices(void) { return host_device; }
-static int get_proc_id(void) { return os_current_cpu(); }
+static int get_proc_id(void) { return !record_of_thread() ? -1 : os_current_cpu(); }
 
 // Gives the tool as many of `count` numbers as it has room for.
 static int copy_numbers(int to[], int room, const int from[], unsigned count) {

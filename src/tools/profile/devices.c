@@ -6,11 +6,6 @@
 
 enum { SAMPLES = 256, REMEMBERED_ARRAYS = 1024 };
 
-static uint64_t mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return hash ^ hash >> 32;
-}
-
 // Whether the host's array seems to hold what it held at its last copy to or from this device. A
 // sample is enough: if little has changed, little need be copied.
 static bool is_unchanged(int device, const char *array, size_t size) {
@@ -27,11 +22,11 @@ static bool is_unchanged(int device, const char *array, size_t size) {
 }
 
 // The site takes the name of any array that is larger than all its repeats so far.
-static void count_repeat(struct record *record, struct site *site, const struct device_event *copy,
-                         int64_t time) {
+static void count_repeat(struct recorder *recorder, struct site *site,
+                         const struct device_event *copy, int64_t time) {
     const char *name = copy->name ? copy->name + (copy->name[0] == ';') : "unknown;";
     if (copy->size > site->totals.repeated_bytes && strncmp(name, "unknown;", 8) != 0)
-        site->item = record_text(record, name, strcspn(name, ";"));
+        site->item = record_text(recorder, name, strcspn(name, ";"));
     site->totals.repeats++;
     site->totals.repeated_bytes += copy->size;
     site->totals.repeated_time += time;
@@ -40,7 +35,7 @@ static void count_repeat(struct record *record, struct site *site, const struct 
 static struct site *count(struct recorder *recorder, enum site_kind kind, const void *caller,
                           int64_t start, int64_t time) {
     uint32_t number = site_here(recorder, kind, caller);
-    struct site *site = &recorder->record->sites[number];
+    struct site *site = site_at(recorder, number);
     site->totals.calls++;
     charge(&site->totals, time, true);
     record_span(recorder,
@@ -58,7 +53,7 @@ static void end_copy(struct recorder *recorder, const struct device_event *copy,
     site->totals.bytes += copy->size;
     if (kind == SITE_COPY_OUT) is_unchanged(copy->device, copy->to, copy->size);
     if (kind == SITE_COPY_IN && is_unchanged(copy->device, copy->from, copy->size))
-        count_repeat(recorder->record, site, copy, time);
+        count_repeat(recorder, site, copy, time);
 }
 
 // The device's clock gives a kernel's length. Its span ends when the thread learns that it has.

@@ -32,7 +32,7 @@ void profile_acquire_lock(struct recorder *recorder, const void *lock, enum mute
     uint32_t site = wait ? wait->site : count_lock(recorder, kind, caller);
     int64_t now = recorder_now(recorder);
     if (wait) {
-        int64_t waited = now - wait->start;
+        int64_t waited = now - wait->start - wait->inner;
         struct totals *totals = totals_of(recorder, site);
         charge(totals, waited, true);
         totals->lost[waited < SHORTEST_LOCK_WAIT ? LOSS_RUNTIME : LOSS_LOCKS] += waited;
@@ -40,7 +40,8 @@ void profile_acquire_lock(struct recorder *recorder, const void *lock, enum mute
     }
     // A lock that another thread released for this one would keep its place for ever.
     if (recorder->held_count == MAX_HELD_LOCKS) recorder->held_count = 0;
-    recorder->held[recorder->held_count++] = (struct held_lock){lock, now, site};
+    recorder->held[recorder->held_count++] =
+        (struct held_lock){lock, now, recorder->starving.total, site};
 }
 
 void profile_release_lock(struct recorder *recorder, const void *lock, enum mutex_kind kind) {
@@ -49,7 +50,9 @@ void profile_release_lock(struct recorder *recorder, const void *lock, enum mute
         if (held.lock != lock) continue;
         recorder->held[i] = recorder->held[--recorder->held_count];
         int64_t now = recorder_now(recorder);
-        charge(totals_of(recorder, held.site), now - held.since, true);
+        int64_t starved = recorder->starving.total - held.starved;
+        charge(totals_of(recorder, held.site), now - held.since - starved, true);
+        totals_of(recorder, held.site)->held_up += starved;
         // Other locks need not nest with the constructs around them, as spans must.
         if (kind == MUTEX_CRITICAL || kind == MUTEX_ORDERED)
             record_span(recorder, (struct span){held.since, now, held.site, ACTIVITY_OTHER});

@@ -2,35 +2,66 @@
 #pragma once
 
 #include "os/clock.h"
+#include "tools/calls.h"
 #include "tools/profile/record.h"
 
-enum { INDEX_SLOTS = 2 * MAX_SITES, MAX_HELD_LOCKS = 16 };
+enum { INDEX_SLOTS = 2 * MAX_SITES, CHAIN_SLOTS = 1024, MAX_MODULES = 512, MAX_HELD_LOCKS = 16 };
+
+// One recording, from its start in this process to its stop. It is constant, and is never freed.
+struct session {
+    uint32_t span_limit, cpus;
+    int64_t start;
+    bool began_with_process;
+    char path[];
+};
+
+// What the system had counted for the thread when it last asked. See starving.c.
+struct starving {
+    int64_t next_look; // Until then, only a long stretch between two events makes it ask.
+    int64_t looked_at, counted_at;
+    int64_t run_time, ready_time, sleeps; // At `counted_at`.
+    int64_t unplaced;                     // Starved time that no stretch has been charged with.
+    int64_t total;
+};
 
 struct recorder {
+    const struct session *session;
     struct record *record;
     uint32_t span_limit;
-    uint32_t region;        // The frame of the innermost region, counted from 1; 0 for none.
+    uint32_t site_count, text_size, depth, span_count; // The record has copies of these.
+    uint32_t region;        // The frame of the innermost region; 0 for none.
     uint32_t excess_frames; // Those past MAX_FRAMES. Their time goes to the last that fitted.
-    bool is_worker;
-    // Of the region that this thread has formed and not yet entered.
-    int64_t formed_at;
-    const void *formed_by;
+    int64_t began_at;       // Its latest region.
+    struct starving starving;
+    // Of its last barrier: how long it was starved there, and how long it waited for no known
+    // reason.
+    int64_t late, unexplained;
+    uint32_t unexplained_site;
     unsigned held_count;
     struct held_lock {
         const void *lock;
-        int64_t since;
+        int64_t since, starved; // The second is the thread's total at that time.
         uint32_t site;
     } held[MAX_HELD_LOCKS];
+    unsigned module_count;
+    uint32_t modules[MAX_MODULES]; // Where their names are in the text.
     // A hash table of the sites, by their address in this process.
     unsigned slots_used;
     struct slot {
         const void *address;
+        uint64_t chain; // A hash of a region's callers; otherwise 0.
         uint16_t kind, region, site;
     } index[INDEX_SLOTS];
+    // The chains of callers that it has let have sites of their own, as a set of their hashes.
+    unsigned chain_count;
+    uint64_t chains[CHAIN_SLOTS];
+    struct call_cache calls;
 };
 
-// Checks the recording at `path`, and warns if it cannot be used.
-bool recorder_start(const char *path);
+// Threads record into the file at `path` from now on. Returns 0 or an errno value. The caller sees
+// to it that no two of these calls overlap.
+int recorder_start(const char *path, bool with_process);
+void recorder_stop(void);
 
 // The calling thread's, made on the first call. NULL if the thread cannot be recorded.
 struct recorder *recorder_current(void);
@@ -45,25 +76,52 @@ bool is_program_code(const void *address);
 uint32_t site_find(struct recorder *recorder, enum site_kind kind, uint32_t region,
                    const void *address);
 
-// As site_find, but it also notices when another library has been loaded at the same address.
-uint32_t site_find_afresh(struct recorder *recorder, enum site_kind kind, const void *address);
+// The site of a region. With `afresh`, it notices another library at the same address.
+uint32_t site_find_region(struct recorder *recorder, enum site_kind kind, const void *address,
+                          const void *const callers[PROFILED_CALLERS], bool afresh);
 
-// Says that the site's address is the function `entry`, to which `caller` (may be NULL) led.
-void site_set_entry(struct site *site, const void *entry, const void *caller);
+// Fills `callers` for the region that the thread is forming, as far as there is room for sites.
+void site_find_callers(struct recorder *recorder, const void *caller,
+                       const void *callers[PROFILED_CALLERS]);
+
+// Says which call made a task. `caller` may be NULL.
+void site_set_caller(struct recorder *recorder, struct site *site, const void *caller);
 
 // Copies `length` bytes into the record's text. Returns where, or 0 if there is no room.
-uint32_t record_text(struct record *record, const char *text, size_t length);
+uint32_t record_text(struct recorder *recorder, const char *text, size_t length);
+
+static inline struct site *site_at(const struct recorder *recorder, uint32_t site) {
+    return &recorder->record->sites[site % MAX_SITES];
+}
 
 static inline struct totals *totals_of(const struct recorder *recorder, uint32_t site) {
-    return &recorder->record->sites[site].totals;
+    return &site_at(recorder, site)->totals;
 }
 
-static inline int64_t recorder_now(const struct recorder *recorder) {
-    return recorder->record->last_seen = clock_ns();
+// Takes the system's counts as they stand. Returns how long the thread has been starved in its
+// life.
+int64_t starving_begin(struct recorder *recorder, int64_t now);
+
+// Charges the thread's top frame with the time that it was starved between `since` and `now`.
+void starving_look(struct recorder *recorder, int64_t since, int64_t now);
+
+// A stretch of this length may hold a wait for a CPU that matters by itself.
+enum { LONG_STRETCH = 250 * MICROSECOND };
+
+// Reads the clock, and ends a stretch of the thread's time that began at `since`.
+static inline int64_t recorder_now_since(struct recorder *recorder, int64_t since) {
+    int64_t now = clock_ns();
+    if (unlikely(now >= recorder->starving.next_look || now - since >= LONG_STRETCH))
+        starving_look(recorder, since, now);
+    return recorder->record->last_seen = now;
 }
 
-void append_span(const struct recorder *recorder, struct span span);
+static inline int64_t recorder_now(struct recorder *recorder) {
+    return recorder_now_since(recorder, recorder->record->last_seen);
+}
 
-static inline void record_span(const struct recorder *recorder, struct span span) {
+void append_span(struct recorder *recorder, struct span span);
+
+static inline void record_span(struct recorder *recorder, struct span span) {
     if (recorder->span_limit) append_span(recorder, span);
 }

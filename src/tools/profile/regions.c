@@ -1,16 +1,22 @@
-// Times regions, worksharing constructs and barriers.
+// Times regions and worksharing constructs.
 #include "tools/profile/frames.h"
 #include "tools/profile/listener.h"
 
 enum {
     SHORTEST_RELOAD = 20 * MICROSECOND, // No library is unloaded and another loaded in less.
-    WORK_BITS = 44,
+    SHORTEST_WAKING = 5 * MICROSECOND,  // Less is not drawn.
 };
 
-// The frame of the region, if the thread is directly in its implicit task.
-static struct frame *implicit_frame(const struct recorder *recorder, const struct thread *self) {
+struct frame *profile_implicit_frame(const struct recorder *recorder, const struct thread *self) {
     struct frame *frame = top_frame(recorder);
-    return frame == region_frame(recorder) && !self->member->team->is_initial ? frame : NULL;
+    bool is_implicit = frame == region_frame(recorder) && !self->member->team->is_initial;
+    return is_implicit && recorder->region && !recorder->excess_frames ? frame : NULL;
+}
+
+void profile_form_region(struct recorder *recorder, struct team *team, const void *caller) {
+    struct team_profile *shared = &team->tools.profile;
+    shared->formed_at = recorder_now(recorder);
+    site_find_callers(recorder, caller, shared->callers);
 }
 
 static void describe_team(struct site *site, const struct team *team) {
@@ -22,167 +28,110 @@ static void describe_team(struct site *site, const struct team *team) {
     site->totals.calls++;
 }
 
+static void end_serial_time(struct recorder *recorder, struct site *site, int64_t now) {
+    struct record *record = recorder->record;
+    struct frame *outside = &record->frames[0];
+    int64_t time = clamp_time(now - outside->mark, now - recorder->session->start);
+    if (record->parallel_begin) site->totals.serial_before += time;
+    record->serial_seen += time;
+    record->serial_starved += clamp_time(outside->starved, time);
+    outside->starved = 0;
+}
+
 void profile_begin_region(struct recorder *recorder, const struct member *member,
                           const void *function) {
     const struct team *team = member->team;
-    struct record *record = recorder->record;
+    const struct team_profile *shared = &team->tools.profile;
+    int64_t formed_at = shared->formed_at;
     bool is_primary = member_number(member) == 0;
-    int64_t before = record->last_seen;
-    int64_t now = record->last_seen = is_primary ? recorder->formed_at : clock_ns();
-    const void *caller = is_primary ? recorder->formed_by : NULL;
-    const void *address = function ? function : caller;
-    enum site_kind kind = team->is_league ? SITE_TEAMS : SITE_PARALLEL;
-    uint32_t number = now - before < SHORTEST_RELOAD ? site_find(recorder, kind, 0, address)
-                                                     : site_find_afresh(recorder, kind, address);
-    struct site *site = &record->sites[number];
-    if (unlikely(!site->totals.thread_time) && function) site_set_entry(site, function, caller);
-    if (is_primary) describe_team(site, team);
+    if (!is_primary) { // It is still in the frames of its last region.
+        recorder->depth = 1;
+        recorder->region = recorder->excess_frames = 0;
+    }
+    if (formed_at < recorder->session->start) return; // The recording is younger than the region.
 
-    struct frame *frame = frame_push(recorder, ACTIVITY_REGION, number, now);
+    uint32_t number = site_find_region(recorder, team->is_league ? SITE_TEAMS : SITE_PARALLEL,
+                                       function ? function : shared->callers[0], shared->callers,
+                                       formed_at - recorder->began_at >= SHORTEST_RELOAD);
+    recorder->began_at = formed_at;
+    struct site *site = site_at(recorder, number);
+    if (function) site->flags |= SITE_IS_ENTRY;
+    if (is_primary) describe_team(site, team);
+    if (is_primary && !recorder->region) end_serial_time(recorder, site, formed_at);
+
+    struct frame *frame = frame_push(recorder, ACTIVITY_REGION, number, formed_at);
     if (!frame) return;
-    // The primary thread has been releasing the workers since it formed the team.
-    if (is_primary && team->size > 1) frame->mark = recorder_now(recorder);
-    site->totals.lost[LOSS_RUNTIME] += frame->mark - now;
     frame->led_size = is_primary ? team->size : 0;
+    frame->kernel_threads = team->size;
+    frame->is_folded = frame->kernel_threads < team->size;
+    frame->has_left = false;
     frame->outer_region = recorder->region;
     frame->barriers = frame->construct = 0;
-    recorder->region = record->depth;
+    recorder->region = recorder->depth - 1;
+    recorder->late = 0;
+    if (team->size == 1) return;
+
+    // Since the team was formed, the primary thread has been releasing the workers.
+    int64_t now = recorder_now_since(recorder, formed_at);
+    frame->mark = now - frame->starved;
+    if (frame->is_folded) return;
+    site->totals.lost[LOSS_RUNTIME] += frame->mark - formed_at;
+    if (frame->mark - formed_at >= SHORTEST_WAKING)
+        record_span(recorder, (struct span){formed_at, now, number, ACTIVITY_WAKING});
 }
 
-// The thread has just left the last barrier, and that time serves.
+// The primary thread has just left the join, and that time serves. A worker has no region on top.
 void profile_end_region(struct recorder *recorder) {
     const struct frame *frame = frame_ending(recorder, ACTIVITY_REGION);
     if (!frame) return;
     struct record *record = recorder->record;
     struct totals *totals = totals_of(recorder, frame->site);
     int64_t now = record->last_seen, time = now - frame->start;
-    charge(totals, time, frame->led_size);
-    totals->team_time += time * frame->led_size;
+    charge(totals, time, true);
+    totals->team_time += time * frame->kernel_threads;
+    if (frame->is_folded) {
+        totals->folded_calls++;
+        totals->folded_time += time;
+    }
     recorder->region = frame->outer_region;
-    if (!recorder->region && !recorder->is_worker) {
+    if (!recorder->region) {
         if (!record->parallel_begin) record->parallel_begin = frame->start;
-        record->parallel_end = now;
+        record->parallel_end = record->frames[0].mark = now;
         record->parallel_time += time;
     }
     frame_pop(recorder, frame, now);
 }
 
 void profile_begin_work(struct recorder *recorder, const struct thread *self, enum work_kind work,
-                        const void *caller, uint64_t iterations) {
+                        const void *caller, const struct work_size *size) {
     static const uint8_t kinds[WORK_SCOPE + 1] = {[WORK_LOOP] = SITE_LOOP,
                                                   [WORK_SECTIONS] = SITE_SECTIONS,
                                                   [WORK_SINGLE_EXECUTOR] = SITE_SINGLE,
                                                   [WORK_SINGLE_OTHER] = SITE_SINGLE};
-    struct frame *region = implicit_frame(recorder, self);
+    struct frame *region = profile_implicit_frame(recorder, self);
     if (!region || work >= COUNT_OF(kinds) || !kinds[work]) return;
     region->construct = site_here(recorder, kinds[work], caller);
     region->construct_mark = recorder_now(recorder);
+    region->starved_before = region->starved;
     region->ending_call = NULL;
     if (!region->led_size) return;
-    struct site *site = &recorder->record->sites[region->construct];
+    struct site *site = site_at(recorder, region->construct);
     site->team_size = max_u64(site->team_size, region->led_size);
     site->totals.calls++;
-    site->totals.iterations += iterations;
+    site->totals.iterations += size->count;
+    if (work == WORK_LOOP &&
+        (size->schedule == SCHEDULE_DYNAMIC || size->schedule == SCHEDULE_GUIDED))
+        site->flags |= SITE_IS_DYNAMIC;
 }
 
 void profile_end_work(struct recorder *recorder, const struct thread *self, enum work_kind work,
                       const void *caller) {
-    struct frame *region = implicit_frame(recorder, self);
+    struct frame *region = profile_implicit_frame(recorder, self);
     if (!region || !region->construct || work > WORK_SINGLE_EXECUTOR) return;
     int64_t now = recorder_now(recorder);
-    charge(totals_of(recorder, region->construct), now - region->construct_mark, region->led_size);
+    charge_member(totals_of(recorder, region->construct), now - region->construct_mark, region);
     record_span(recorder,
                 (struct span){region->construct_mark, now, region->construct, ACTIVITY_OTHER});
     region->construct_mark = now;
     if (work != WORK_SINGLE_EXECUTOR) region->ending_call = caller;
-}
-
-void profile_note_chunk(struct recorder *recorder, const struct thread *self) {
-    const struct frame *region = region_frame(recorder);
-    const struct loop *loop = &self->member->loop;
-    if (region && loop->active && loop->method > LOOP_STATIC)
-        recorder->record->sites[region->construct].flags |= SITE_IS_DYNAMIC;
-}
-
-// A wait is imbalance as far as a teammate had more work, and the barrier's beyond that. So before
-// it arrives each thread raises a word of the team to its work since the last barrier, and reads it
-// when it leaves: the barrier orders the two. Two words take turns, since a thread may come to the
-// next barrier before a teammate has left this one. A tag above the work says whose turn it was.
-
-static _Atomic uint64_t *longest_work(const struct member *member, const struct frame *region) {
-    return &member->team->tools.profile.longest_work[region->barriers % 2];
-}
-
-static uint64_t barrier_tag(const struct member *member, const struct frame *region) {
-    return (member->victims.region * 1021 + region->barriers) << WORK_BITS;
-}
-
-static int64_t work_under(uint64_t word, uint64_t tag) {
-    return (word ^ tag) >> WORK_BITS ? 0 : (int64_t)(word ^ tag);
-}
-
-// A barrier belongs to the construct that it ends. GCC does not say whether it ends one, but it
-// ends a loop and waits in one call.
-static uint32_t barrier_site(struct recorder *recorder, struct frame *region, enum sync_kind kind,
-                             const void *caller) {
-    bool is_apart = kind == SYNC_BARRIER_EXPLICIT ||
-                    (kind == SYNC_BARRIER && region->ending_call && region->ending_call != caller);
-    if (region->construct && !is_apart) return region->construct;
-    if (kind == SYNC_BARRIER_JOIN || !is_program_code(caller)) return region->site;
-    region->construct_mark = region->mark;
-    uint32_t number = site_here(recorder, SITE_BARRIER, caller);
-    struct site *site = &recorder->record->sites[number];
-    site->team_size = max_u64(site->team_size, region->led_size);
-    site->totals.calls += region->led_size > 0;
-    return number;
-}
-
-void profile_begin_barrier(struct recorder *recorder, const struct thread *self,
-                           enum sync_kind kind, const void *caller) {
-    struct frame *region = implicit_frame(recorder, self);
-    int64_t now = recorder_now(recorder);
-    uint32_t site = region ? barrier_site(recorder, region, kind, caller) : SITE_IGNORED;
-    frame_push(recorder, ACTIVITY_BARRIER, site, now);
-    if (!region) return;
-    int64_t work = now - region->mark - region->inner;
-    totals_of(recorder, site)->work += work;
-    if (region->led_size) count_size(totals_of(recorder, site), work);
-    if (work < NEGLIGIBLE) return;
-    _Atomic uint64_t *longest = longest_work(self->member, region);
-    uint64_t tag = barrier_tag(self->member, region), seen = load_relaxed(longest);
-    while (work_under(seen, tag) < work && !cas_relaxed(longest, &seen, tag | work)) continue;
-}
-
-static void charge_barrier(struct recorder *recorder, const struct member *member,
-                           const struct frame *wait, int64_t now) {
-    const struct frame *region = region_frame(recorder);
-    struct site *site = &recorder->record->sites[wait->site];
-    if (load_relaxed(&member->team->has_tasks)) {
-        site->flags |= SITE_HAS_TASKS;
-        charge_idle(recorder, wait, now);
-        return;
-    }
-    int64_t waited = now - wait->start, work = wait->start - region->mark - region->inner;
-    int64_t longest = waited < NEGLIGIBLE ? 0
-                                          : work_under(load_relaxed(longest_work(member, region)),
-                                                       barrier_tag(member, region));
-    int64_t imbalance = longest > work ? (int64_t)min_u64(longest - work, waited) : 0;
-    site->totals.lost[LOSS_IMBALANCE] += imbalance;
-    site->totals.lost[LOSS_BARRIERS] += waited - imbalance;
-}
-
-void profile_end_barrier(struct recorder *recorder, const struct thread *self) {
-    const struct frame *wait = frame_ending(recorder, ACTIVITY_BARRIER);
-    if (!wait) return;
-    int64_t now = recorder_now(recorder);
-    if (wait->site != SITE_IGNORED) {
-        struct frame *region = region_frame(recorder);
-        charge_barrier(recorder, self->member, wait, now);
-        if (wait->site != region->site)
-            charge(totals_of(recorder, wait->site), now - region->construct_mark, region->led_size);
-        region->mark = now;
-        region->inner = region->construct = 0;
-        region->barriers++;
-    }
-    frame_pop(recorder, wait, now);
 }

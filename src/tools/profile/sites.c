@@ -9,78 +9,125 @@
 
 bool is_program_code(const void *address) { return address && !os_is_own_code(address); }
 
-static uint32_t record_module(struct record *record, const char *name, const void *address) {
-    for (uint32_t i = SITE_KINDS; i < record->site_count; i++) {
-        uint32_t module = record->sites[i].module;
-        if (module && strcmp(record->text + module, name) == 0) return module;
-    }
-    uint32_t module = record_text(record, name, strlen(name));
-    int error = errno;
-    char *path = module ? os_module_path(address) : NULL;
-    bool has_path = path && record_text(record, path, strlen(path));
-    free(path);
-    errno = error;
-    return has_path ? module : 0;
+static const char *text_at(const struct recorder *recorder, uint32_t offset) {
+    return recorder->record->text + min_u64(offset, recorder->text_size);
 }
 
-// A library that is loaded again finds its old sites.
-static COLD uint16_t resolve(struct record *record, const struct slot *key) {
-    struct site site = {.kind = key->kind, .region = key->region};
+static uint32_t record_module(struct recorder *recorder, const char *name, const void *address) {
+    for (unsigned i = 0; i < recorder->module_count; i++)
+        if (strcmp(text_at(recorder, recorder->modules[i]), name) == 0) return recorder->modules[i];
+    if (recorder->module_count == MAX_MODULES) return 0;
+    uint32_t module = record_text(recorder, name, strlen(name));
+    int error = errno;
+    char *path = module ? os_module_path(address) : NULL;
+    bool has_path = path && record_text(recorder, path, strlen(path));
+    free(path);
+    errno = error;
+    return has_path ? recorder->modules[recorder->module_count++] = module : 0;
+}
+
+static struct place place_of(struct recorder *recorder, const void *address) {
     struct os_module module;
-    if (os_module_at(key->address, &module))
-        site.module = record_module(record, module.name, key->address);
-    site.address = (uintptr_t)key->address - (site.module ? module.bias : 0);
-    for (uint32_t i = SITE_KINDS; i < record->site_count; i++) {
-        const struct site *known = &record->sites[i];
-        if (known->address == site.address && known->module == site.module &&
-            known->kind == site.kind && known->region == site.region)
-            return i;
+    uint32_t name = address && os_module_at(address, &module)
+                        ? record_module(recorder, module.name, address)
+                        : 0;
+    return (struct place){name, (uintptr_t)address - (name ? module.bias : 0)};
+}
+
+static bool is_same_place(struct place a, struct place b) {
+    return a.address == b.address && a.module == b.module;
+}
+
+// A library that is loaded again finds its old sites. `callers` is NULL but for a region.
+static COLD uint16_t resolve(struct recorder *recorder, const struct slot *key,
+                             const void *const callers[]) {
+    struct site site = {.kind = key->kind, .region = key->region};
+    site.place = place_of(recorder, key->address);
+    site.check = site_check(&site);
+    unsigned caller_count = callers ? PROFILED_CALLERS : 0;
+    for (unsigned i = 0; i < caller_count; i++) site.callers[i] = place_of(recorder, callers[i]);
+    for (uint32_t i = SITE_KINDS; i < recorder->site_count; i++) {
+        const struct site *known = site_at(recorder, i);
+        bool is_same = known->check == site.check;
+        for (unsigned k = 0; k < caller_count && is_same; k++)
+            is_same = is_same_place(known->callers[k], site.callers[k]);
+        if (is_same) return i;
     }
-    if (record->site_count == MAX_SITES) return key->kind;
-    record->sites[record->site_count] = site;
-    return record->site_count++;
+    if (recorder->site_count == MAX_SITES) return key->kind;
+    *site_at(recorder, recorder->site_count) = site;
+    recorder->record->site_count = ++recorder->site_count;
+    return recorder->site_count - 1;
 }
 
 // NULL when the index is full. A quarter of it stays empty, so a search ends soon.
-static struct slot *find_slot(struct recorder *recorder, enum site_kind kind, uint32_t region,
-                              const void *address) {
-    uint64_t hash = ((uintptr_t)address + region) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    for (;; hash++) {
+static ALWAYS_INLINE struct slot *find_slot(struct recorder *recorder, struct slot key,
+                                            const void *const callers[]) {
+    for (uint64_t hash = mix(key.chain + key.region, (uintptr_t)key.address) >> 32;; hash++) {
         struct slot *slot = &recorder->index[hash % INDEX_SLOTS];
-        if (likely(slot->address == address && slot->kind == kind && slot->region == region))
+        if (likely(slot->address == key.address && slot->chain == key.chain &&
+                   slot->kind == key.kind && slot->region == key.region))
             return slot;
         if (slot->kind) continue;
         if (recorder->slots_used == INDEX_SLOTS / 4 * 3) return NULL;
         recorder->slots_used++;
-        *slot = (struct slot){address, kind, region, 0};
-        slot->site = resolve(recorder->record, slot);
+        *slot = key;
+        slot->site = resolve(recorder, slot, callers);
         return slot;
     }
 }
 
 NOINLINE uint32_t site_find(struct recorder *recorder, enum site_kind kind, uint32_t region,
                             const void *address) {
-    const struct slot *slot = find_slot(recorder, kind, region, address);
+    const struct slot *slot = find_slot(recorder, (struct slot){address, 0, kind, region, 0}, NULL);
     return slot ? slot->site : kind;
 }
 
-NOINLINE uint32_t site_find_afresh(struct recorder *recorder, enum site_kind kind,
-                                   const void *address) {
-    struct record *record = recorder->record;
-    struct slot *slot = find_slot(recorder, kind, 0, address);
+static uint64_t chain_of(const void *const callers[PROFILED_CALLERS]) {
+    uint64_t chain = 0;
+    for (unsigned i = 0; i < PROFILED_CALLERS; i++) chain = mix(chain, (uintptr_t)callers[i]);
+    return chain | 1;
+}
+
+uint32_t site_find_region(struct recorder *recorder, enum site_kind kind, const void *address,
+                          const void *const callers[PROFILED_CALLERS], bool afresh) {
+    struct slot key = {address, chain_of(callers), kind, 0, 0};
+    struct slot *slot = find_slot(recorder, key, callers);
     if (!slot) return kind;
+    uint32_t known = site_at(recorder, slot->site)->place.module;
     struct os_module module;
-    const struct site *site = &record->sites[slot->site];
-    if (site->module && os_module_at(address, &module) &&
-        strcmp(record->text + site->module, module.name) != 0)
-        slot->site = resolve(record, slot);
+    if (afresh && known && os_module_at(address, &module) &&
+        strcmp(text_at(recorder, known), module.name) != 0)
+        slot->site = resolve(recorder, slot, callers);
     return slot->site;
 }
 
-COLD void site_set_entry(struct site *site, const void *entry, const void *caller) {
-    site->flags |= SITE_IS_ENTRY;
-    struct os_module calling, called;
-    if (site->module && os_module_at(caller, &calling) && os_module_at(entry, &called) &&
-        calling.name == called.name)
-        site->caller = site->address + ((uintptr_t)caller - (uintptr_t)entry);
+// Half of the sites are kept for constructs that have yet to be met.
+static bool admit_chain(struct recorder *recorder, uint64_t chain) {
+    for (uint64_t at = chain >> 32;; at++) {
+        uint64_t *slot = &recorder->chains[at % CHAIN_SLOTS];
+        if (likely(*slot == chain)) return true;
+        if (*slot) continue;
+        if (recorder->chain_count == CHAIN_SLOTS / 4 * 3 || recorder->site_count > MAX_SITES / 2)
+            return false;
+        recorder->chain_count++;
+        *slot = chain;
+        return true;
+    }
+}
+
+void site_find_callers(struct recorder *recorder, const void *caller,
+                       const void *callers[PROFILED_CALLERS]) {
+    struct call_query query = {.caller = caller, .program_calls = PROFILED_CALLERS};
+    struct os_call calls[MAX_CALLS];
+    unsigned count = calls_find(&recorder->calls, &query, calls), kept = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (is_program_code(calls[i].return_address)) callers[kept++] = calls[i].return_address;
+    while (kept < PROFILED_CALLERS) callers[kept++] = NULL;
+    if (callers[0] == caller && admit_chain(recorder, chain_of(callers))) return;
+    memset(callers, 0, PROFILED_CALLERS * sizeof *callers);
+    if (is_program_code(caller)) callers[0] = caller;
+}
+
+COLD void site_set_caller(struct recorder *recorder, struct site *site, const void *caller) {
+    if (is_program_code(caller)) site->callers[0] = place_of(recorder, caller);
 }

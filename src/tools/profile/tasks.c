@@ -12,13 +12,13 @@ static const void *task_function(const struct task *task) {
 static uint32_t task_site(struct recorder *recorder, const struct task *task) {
     const void *function = task_function(task);
     uint32_t site = function ? site_here(recorder, SITE_TASK, function) : SITE_IGNORED;
-    recorder->record->sites[site].flags |= SITE_IS_ENTRY;
+    site_at(recorder, site)->flags |= SITE_IS_ENTRY;
     return site;
 }
 
 void profile_create_task(struct recorder *recorder, const struct task *task, const void *caller) {
-    struct site *site = &recorder->record->sites[task_site(recorder, task)];
-    if (unlikely(!site->totals.calls++)) site_set_entry(site, task_function(task), caller);
+    struct site *site = site_at(recorder, task_site(recorder, task));
+    if (unlikely(!site->totals.calls++)) site_set_caller(recorder, site, caller);
 }
 
 void profile_steal_task(struct recorder *recorder, const struct task *task) {
@@ -29,11 +29,11 @@ void profile_begin_task(struct recorder *recorder, const struct task *task) {
     uint32_t site = task_site(recorder, task);
     int64_t now = recorder_now(recorder);
     const struct frame *below = top_frame(recorder);
-    if (below && below->activity > ACTIVITY_TASK) charge_idle(recorder, below, now);
+    if (below->activity > ACTIVITY_TASK) charge_idle(recorder, below, now);
     frame_push(recorder, ACTIVITY_TASK, site, now);
 }
 
-void profile_end_task(struct recorder *recorder) {
+void profile_end_task(struct recorder *recorder, const struct thread *self) {
     const struct frame *frame = frame_ending(recorder, ACTIVITY_TASK);
     if (!frame) return;
     int64_t now = recorder_now(recorder), work = now - frame->start - frame->inner;
@@ -41,14 +41,17 @@ void profile_end_task(struct recorder *recorder) {
     charge(totals, work, true);
     count_size(totals, work);
     frame_pop(recorder, frame, now);
+    enum activity below = top_frame(recorder)->activity;
+    if (below == ACTIVITY_BARRIER || below == ACTIVITY_JOIN)
+        profile_ran_task_in_barrier(recorder, self, now - frame->start);
 }
 
 // The idle time is that of the task, or of the construct, that waits.
 void profile_begin_taskwait(struct recorder *recorder, const struct thread *self) {
     const struct frame *below = top_frame(recorder);
     if (!task_outstanding(self->task) && !recorder->excess_frames) return;
-    uint32_t site = below ? below->site : SITE_IGNORED;
-    if (below && below->activity == ACTIVITY_REGION && below->construct && !below->ending_call)
+    uint32_t site = below->site;
+    if (below->activity == ACTIVITY_REGION && below->construct && !below->ending_call)
         site = below->construct;
     frame_push(recorder, ACTIVITY_TASKWAIT, site, recorder_now(recorder));
 }

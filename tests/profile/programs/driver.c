@@ -85,6 +85,8 @@ int main(int argc, char **argv) {
     if (strcmp(action, "fork-inside") == 0) fork_inside_region();
     if (strcmp(action, "end-inside") == 0) end_inside_region(number(argv[2]));
     if (strcmp(action, "threads") == 0) run_in_threads(number(argv[2]));
+    if (strcmp(action, "around") == 0 && run_constructs(10) && system(argv[2]) == 0)
+        run_constructs(1000);
     if (strcmp(action, "wait") == 0) wait_for_signal();
     if (strcmp(action, "exec") == 0 && run_constructs(10)) execv(argv[2], argv + 2);
     return 0;

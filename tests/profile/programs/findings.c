@@ -89,6 +89,18 @@ static void tiny_regions(void) {
     }
 }
 
+static void serial_work(void) {
+    even_loop();
+    work(8);
+#pragma omp parallel // @after_serial_work
+    work(1);
+}
+
+static void uneven_loop_after_long_start(void) {
+    work(16);
+    uneven_loop();
+}
+
 static void tiny_steps_in_one_region(void) {
 #pragma omp parallel
     {
@@ -143,6 +155,7 @@ static const struct {
     CASE(tiny_regions),   CASE(lock_for_each_thread),
     CASE(tiny_tasks),     CASE(tiny_steps_in_one_region),
     CASE(large_tasks),    CASE(too_many_threads),
+    CASE(serial_work),    CASE(uneven_loop_after_long_start),
     CASE(nested_teams),   CASE(few_enough_threads),
 };
 

@@ -1,5 +1,4 @@
 // Draws a lane for each thread. Names from the program reach the page only as textContent.
-"use strict";
 
 const profile = JSON.parse(document.getElementById("data").textContent);
 const timeline = document.getElementById("timeline");
@@ -11,13 +10,15 @@ const COLOURS = {
     "barrier wait": "#f0a04b",
     "task wait": "#e3cf5a",
     "lock wait": "#d6455d",
+    "no CPU": "#6b7280",
+    "waking": "#b8c0cc",
     "in a lock": "#8d5bc9",
     "GPU copy": "#4cc3d9",
     "GPU kernel": "#1f4a85",
 };
 const KINDS = Object.keys(COLOURS);
 // By enum activity in record.h.
-const WAITS = { 2: "barrier wait", 3: "task wait", 4: "lock wait" };
+const WAITS = { 2: "barrier wait", 3: "task wait", 4: "lock wait", 7: "waking", 8: "no CPU" };
 
 function kindOf(construct, activity) {
     if (construct.startsWith("copy")) return "GPU copy";

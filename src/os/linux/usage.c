@@ -1,0 +1,38 @@
+#include "os/usage.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+int64_t os_thread_run_time(void) {
+    struct timespec time = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+int64_t os_thread_sleeps(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+// It is the file's second number. The C library's calls would be cancellation points.
+int64_t os_thread_ready_time(void) {
+    int error = errno;
+    char text[80] = "", *rest;
+    long file = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        syscall(SYS_read, file, text, sizeof text - 1);
+        syscall(SYS_close, file);
+    }
+    strtoll(text, &rest, 10);
+    int64_t time = strtoll(rest, NULL, 10);
+    errno = error;
+    return time;
+}

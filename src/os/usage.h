@@ -1,0 +1,15 @@
+// How the system has shared out its CPUs to the calling thread. Each figure is a sum since the
+// thread began, and times are in nanoseconds.
+#pragma once
+
+#include <stdint.h>
+
+// The time that it has run. It costs a system call.
+int64_t os_thread_run_time(void);
+
+// How often it has gone to sleep. It costs a system call.
+int64_t os_thread_sleeps(void);
+
+// The time that it was ready to run and had no CPU, or 0 if the system does not count that. It
+// costs some microseconds.
+int64_t os_thread_ready_time(void);
