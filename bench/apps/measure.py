@@ -117,8 +117,8 @@ class Copy:
 
     def close(self) -> None:
         if self.process:
-            self.process.kill()
-            self.process.wait()
+            with self.process:
+                self.process.kill()
         self.folder.cleanup()
 
 

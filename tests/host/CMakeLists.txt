@@ -8,6 +8,11 @@ heddle_sanitized_programs(host SOURCES ${sources})
 heddle_variant_tests(host PROGRAM host ARGS -/cancel.c ENVIRONMENT OMP_CANCELLATION=false)
 heddle_variant_tests(host.cancellable PROGRAM host ENVIRONMENT OMP_CANCELLATION=true)
 heddle_openmp_test(host.passive PROGRAM host ARGS -/cancel.c ENVIRONMENT OMP_WAIT_POLICY=passive)
+heddle_openmp_test(host.64_threads PROGRAM host ENVIRONMENT CHECK_THREADS=64 OMP_CANCELLATION=true)
+heddle_openmp_test(host.256_threads PROGRAM host FAMILIES gcc
+                   ENVIRONMENT CHECK_THREADS=256 OMP_CANCELLATION=true)
+heddle_openmp_test(host.256_threads PROGRAM host FAMILIES clang ARGS /constructs/
+                   ENVIRONMENT CHECK_THREADS=256)
 
 set(with_fortran gcc)
 if(HEDDLE_TEST_clang_Fortran)

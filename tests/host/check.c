@@ -111,7 +111,8 @@ static void run_in_own_process(const struct check_case *test) {
 }
 
 static void run_case(const struct check_case *test) {
-    static const int team_sizes[] = {1, 2, 3, MAX_TEST_THREADS};
+    static const int team_sizes[] = {1, 2, 3, 8};
+    const char *chosen = getenv("CHECK_THREADS");
     running = test->name;
     printf("%s\n", running);
     alarm(HANG_SECONDS);
@@ -119,6 +120,11 @@ static void run_case(const struct check_case *test) {
         run_in_own_process(test);
     } else if (test->kind == CASE_ONCE) {
         test->body();
+    } else if (chosen) {
+        check_threads = (int)strtol(chosen, NULL, 10);
+        CHECK(check_threads >= 1 && check_threads <= MAX_TEST_THREADS);
+        test->body();
+        check_threads = 0;
     } else {
         for (size_t i = 0; i < sizeof team_sizes / sizeof *team_sizes; i++) {
             check_threads = team_sizes[i];
@@ -145,6 +151,7 @@ static bool mentions(const struct check_case *test, const char *word) {
 
 static bool is_selected(const struct check_case *test, char **words) {
     if (test->kind == CASE_SCENARIO) return false;
+    if (test->kind != CASE_PER_TEAM_SIZE && getenv("CHECK_THREADS")) return false;
     if (!*words) return true;
     if (**words == '-') return !mentions(test, *words + 1);
     for (; *words; words++)

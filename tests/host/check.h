@@ -13,7 +13,8 @@
 // A case that runs once, in the test program's own process.
 #define TEST(name) CHECK_DEFINE(name, CASE_ONCE, NULL)
 
-// A case that runs with 1, 2, 3 and 8 as the default number of threads.
+// A case that runs with 1, 2, 3 and 8 as the default number of threads, or only with the number
+// that CHECK_THREADS gives.
 #define TEAM_TEST(name)                                                                            \
     static void name(void);                                                                        \
     static void name##_in_team(void) {                                                             \
@@ -38,7 +39,7 @@
         return;                                                                                    \
     } while (0)
 
-enum { MAX_TEST_THREADS = 8 };
+enum { MAX_TEST_THREADS = 256 };
 
 struct outcome {
     int status;        // The exit status, or 128 plus the number of the signal.

@@ -29,9 +29,14 @@ static inline void pause_microseconds(long microseconds) {
     while (nanosleep(&left, &left) != 0) continue;
 }
 
-// Waits outside the runtime, so this is no task scheduling point.
+// For a case that tries each member in turn: all of a small team, and a few of a large one.
+static inline int next_member(int member) { return member < 8 ? member + 1 : 3 * member + 39; }
+
+// Waits outside the runtime, so this is no task scheduling point. It looks ever more rarely, since
+// hundreds of threads may be waiting.
 static inline void await_count(const signal_count *count, int wanted) {
-    while (count_of(count) < wanted) pause_microseconds(20);
+    for (long pause = 20; count_of(count) < wanted; pause += pause < 5000 ? pause / 8 : 0)
+        pause_microseconds(pause);
 }
 
 #ifdef _OPENMP

@@ -107,7 +107,7 @@ SILENT(worksharing) {
 
 SILENT(reductions) {
     int sum = 0, most = 0, array[3] = {0};
-#pragma omp parallel num_threads(MAX_TEST_THREADS) reduction(max : most)
+#pragma omp parallel num_threads(8) reduction(max : most)
     {
 #pragma omp for reduction(+ : sum, array)
         for (int i = 0; i < COUNT; i++) sum++, array[i % 3]++;

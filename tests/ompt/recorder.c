@@ -12,7 +12,8 @@ enum { TRACE_SIZE = 4096, MAX_DEPTH = 256 };
 ompt_function_lookup_t recorder_lookup;
 ompt_set_result_t recorder_answers[ompt_callback_error + 1];
 
-static char traces[MAX_TEST_THREADS][TRACE_SIZE];
+enum { TRACED_THREADS = 8 };
+static char traces[TRACED_THREADS][TRACE_SIZE];
 static bool only_prints;
 static int explicit_tasks;
 static ompt_get_task_info_t get_task_info;
@@ -140,8 +141,8 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
         REQUIRE(task->value == 0);
         give_number(task);
         if (depth == 0 && get_parallel_info(1, NULL, NULL))
-            trace = index < MAX_TEST_THREADS && !get_parallel_info(2, NULL, NULL) ? traces[index]
-                                                                                  : NULL;
+            trace =
+                index < TRACED_THREADS && !get_parallel_info(2, NULL, NULL) ? traces[index] : NULL;
     }
     char detail[32];
     snprintf(detail, sizeof detail, "%u/%u", index, size);

@@ -30,19 +30,19 @@ static void await_cancellation_of_region(int canceller) {
 
 TEAM_TEST(cancelling_a_region_frees_threads_at_barriers_and_cancellation_points) {
     CHECK(omp_get_cancellation());
-    for (int canceller = 0; canceller < check_threads; canceller++) {
+    for (int canceller = 0; canceller < check_threads; canceller = next_member(canceller)) {
         await_cancellation_of_region(canceller);
         exercise_team(check_threads);
     }
 }
 
 TEAM_TEST(a_cancelled_region_leaves_its_nowait_constructs_behind) {
-    for (int canceller = 0; canceller < check_threads; canceller++) {
+    for (int canceller = 0; canceller < check_threads; canceller = next_member(canceller)) {
         signal_count iterations = {0};
 #pragma omp parallel
         {
 #pragma omp cancel parallel if (omp_get_thread_num() == canceller)
-            for (int loop = 0; loop < 10 + canceller; loop++) {
+            for (int loop = 0; loop < 10 + canceller % 8; loop++) {
 #pragma omp for schedule(dynamic) nowait
                 for (int i = 0; i < 50; i++) sched_yield();
 #pragma omp single nowait

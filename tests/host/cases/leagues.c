@@ -28,7 +28,7 @@ TEAM_TEST(each_team_is_a_contention_group_with_its_own_limit) {
     {
         int team = omp_get_team_num();
         check_initial_thread();
-#pragma omp parallel num_threads(20)
+#pragma omp parallel num_threads(limit + 12)
         {
             CHECK_EQ(omp_get_num_threads(), limit);
             CHECK_EQ(omp_get_thread_limit(), limit);

@@ -6,7 +6,7 @@
 enum { TRIPS = 400 };
 
 TEAM_TEST(the_range_of_a_thread_that_has_not_arrived_is_taken_by_others) {
-    for (int late = 0; late < check_threads && check_threads > 1; late++) {
+    for (int late = 0; late < check_threads && check_threads > 1; late = next_member(late)) {
         signal_count done = {0};
         int last = -1;
 #pragma omp parallel
@@ -37,18 +37,18 @@ TEAM_TEST(whoever_gets_the_last_chunk_gets_nothing_after_it) {
 }
 
 TEAM_TEST(short_nowait_loops_in_a_row_lose_no_last_iteration) {
-    enum { ROUNDS = 3000 };
+    const int rounds = check_threads > 8 ? 100 : 3000;
     int length = 5 * check_threads, count = 0, lasts = 0;
 #pragma omp parallel reduction(+ : count, lasts)
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
 #pragma omp for schedule(nonmonotonic : dynamic) nowait
         for (int i = 0; i < length; i++) {
             count++;
             lasts += i == length - 1;
         }
     }
-    CHECK_EQ(lasts, ROUNDS);
-    CHECK_EQ(count, ROUNDS * length);
+    CHECK_EQ(lasts, rounds);
+    CHECK_EQ(count, rounds * length);
 }
 
 TEAM_TEST(a_thread_runs_any_number_of_nowait_constructs_ahead_of_its_team) {

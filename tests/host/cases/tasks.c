@@ -27,7 +27,7 @@ TEAM_TEST(threads_asleep_in_a_barrier_wake_for_new_tasks) {
 }
 
 TEAM_TEST(threads_that_reached_the_end_of_the_region_come_back_for_tasks) {
-    for (int producer = 0; producer < check_threads; producer += 2) {
+    for (int producer = 0; producer < check_threads; producer = next_member(producer + 1)) {
         signal_count met = {0};
 #pragma omp parallel
 #pragma omp masked filter(producer)

@@ -52,6 +52,8 @@ SCHEDULE_CASE(simd_modifier, simd : static, 6)
     static void name##_rises(type high) {                                                          \
         CHECK_LOOP(for (type i = high - 99; i < high; i++), dynamic, 4);                           \
         CHECK_LOOP(for (type i = high - 99; i < high; i += 3), guided);                            \
+        if ((uint64_t)check_threads > (uint64_t)high)                                              \
+            return; /* GCC divides in the loop's type. */                                          \
         CHECK_LOOP(for (type i = high - 99; i < high; i++), static);                               \
     }                                                                                              \
     TEAM_TEST(loops_reach_the_top_of_##name) { name##_rises(maximum); }
