@@ -21,7 +21,7 @@ else()
 endif()
 install(TARGETS heddle DESTINATION ${bin})
 foreach(folder lib/heddle lib/pkgconfig lib/cmake/Heddle include/heddle share)
-  install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder})
+  install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder} USE_SOURCE_PERMISSIONS)
 endforeach()
 # gdb loads this one by itself for the library of the Debian package.
 install(FILES packaging/heddle-gdb.py DESTINATION ${top}share/gdb/auto-load/usr/lib/heddle
@@ -42,6 +42,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${HEDDLE_LIB_DIR})
 # dpkg-shlibdeps cannot see this one, which is opened at first need.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc, g++, gfortran, clang-22, clang-tools-22, lld-22, llvm-22")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc, g++, gfortran, clang-22, clang-tools-22")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

@@ -8,12 +8,14 @@ if(NOT HEDDLE_GPU OR NOT HEDDLE_NVCC)
   return()
 endif()
 
+# CUDA 13 builds for nothing older.
+set(arch sm_75)
 set(here ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_command(OUTPUT ${here}/cuda_kernels.ptx ${here}/cuda_kernels.cubin VERBATIM
   DEPENDS cuda_kernels.cu block_sum.cuh kernels.h
-  COMMAND ${HEDDLE_NVCC} -arch=${HEDDLE_GPU_ARCH} -O3 -ptx
+  COMMAND ${HEDDLE_NVCC} -arch=${arch} -O3 -ptx
           ${CMAKE_CURRENT_SOURCE_DIR}/cuda_kernels.cu
-  COMMAND ${HEDDLE_PTXAS} -arch=${HEDDLE_GPU_ARCH} cuda_kernels.ptx -o cuda_kernels.cubin)
+  COMMAND ${HEDDLE_PTXAS} -arch=${arch} cuda_kernels.ptx -o cuda_kernels.cubin)
 
 heddle_gpu_program(gpu-bench SOURCES main.c expected.c openmp_kernels.c cuda_launch.c
   OPTIONS -O3 -std=gnu23 -I${here} -I${PROJECT_SOURCE_DIR}/src

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""ptxas.py PTXAS PROGRAM: assembles PROGRAM's GPU images; fails on an undefined symbol."""
+"""ptxas.py PTXAS PROGRAM: assembles PROGRAM's GPU images."""
 
 import re
 import struct
@@ -11,8 +11,6 @@ from pathlib import Path
 
 SKIPPED = 77
 OFFLOAD_MAGIC = b"\x10\xff\x10\xad"
-EXTERNAL = re.compile(r"^\.extern \.(?:func|global|const)\b.*?([\w$]+)(?:\[\d*\])?[;(]?$", re.M)
-SUPPLIED_BY_DRIVER = {"malloc", "free", "vprintf", "__assertfail"}
 
 
 @dataclass
@@ -23,6 +21,7 @@ class Resources:
     shared_bytes: int
     stack_bytes: int
     statements: int
+    spills: bool
 
 
 def images(program: Path) -> list[str]:
@@ -49,16 +48,17 @@ def run_ptxas(ptxas: str, ptx: str, *options: str) -> str:
 
 
 def assemble(ptxas: str, ptx: str) -> Resources:
-    usage = re.findall(r"Used .*", run_ptxas(ptxas, ptx))[-1]
+    report = run_ptxas(ptxas, ptx)
+    usage = re.findall(r"Used .*", report)[-1]
 
     def amount(unit: str) -> int:
         match = re.search(rf"(\d+) {unit}", usage)
         return int(match[1]) if match else 0
 
     statements = len(re.findall(r"^\t[^.\n/].*;$", ptx, re.MULTILINE))
-    return Resources(
-        amount("registers"), amount("bytes smem"), amount("bytes cumulative stack"), statements
-    )
+    spills = re.search(r"[1-9]\d* bytes spill", report) is not None
+    stack = amount("bytes cumulative stack")
+    return Resources(amount("registers"), amount("bytes smem"), stack, statements, spills)
 
 
 def main() -> None:
@@ -70,11 +70,8 @@ def main() -> None:
     if not found:
         sys.exit(f"{program} holds no GPU image")
     for ptx in found:
-        # As a whole program, ptxas compiles all that an indirect call may reach anew for each
-        # kernel, which takes minutes. As an object it lets undefined symbols pass.
+        # This checks each function once. The driver optimizes, and does so for each kernel.
         run_ptxas(ptxas, ptx, "--opt-level=0", "--compile-only")
-        if undefined := set(EXTERNAL.findall(ptx)) - SUPPLIED_BY_DRIVER:
-            sys.exit(f"{program} leaves undefined: {', '.join(sorted(undefined))}")
 
 
 if __name__ == "__main__":

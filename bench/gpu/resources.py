@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""resources.py LIBRARY_FOLDER CUDA_FOLDER: prints what the kernels in resources/ use, by ptxas.
+"""resources.py LIBRARY_FOLDER CUDA_FOLDER [--without-llvm]
 
+Prints what the kernels in resources/ use, by ptxas.
 Fails if one of Heddle's exceeds its limit. LLVM 19's device runtime is measured beside it, from the
 same source and by the same clang, where libomp-19-dev is installed.
 """
@@ -18,21 +19,27 @@ LLVM_RUNTIME = Path("/usr/lib/llvm-19/lib/libomptarget-nvptx-sm_90.bc")
 NO_THREAD_STATE = "-fopenmp-assume-no-thread-state"
 
 
+# A kernel that is also written in CUDA C may use this much of its registers, and may not spill.
+OF_CUDA = 1.15
+
+
 @dataclass
 class Kernel:
     name: str
-    registers: int
     shared_bytes: int
+    registers: int = 0  # The limit of a kernel that has no CUDA version.
     options: tuple[str, ...] = ()
 
 
 # The limits of the last three are LLVM's figures.
 KERNELS = [
-    Kernel("saxpy", 20, 0),
-    Kernel("dot", 32, 136),
-    Kernel("generic", 32, 272),
-    Kernel("thread_state", 40, 1744),
-    Kernel("thread_state", 40, 1744, (NO_THREAD_STATE,)),
+    Kernel("saxpy", 0),
+    Kernel("dot", 136),
+    Kernel("lookup", 0),
+    Kernel("hourglass", 0),
+    Kernel("generic", 272, 32),
+    Kernel("thread_state", 1744, 40),
+    Kernel("thread_state", 1744, 40, (NO_THREAD_STATE,)),
 ]
 
 
@@ -40,25 +47,22 @@ def run(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def llvm_configuration(library: Path, folder: Path) -> Path:
-    """Heddle's configuration file, but for LLVM's device runtime and its usual optimizations."""
+def llvm_options(library: Path, cuda: Path, folder: Path) -> list[str]:
+    """How clang builds a PTX image with LLVM's device runtime, and with its own linker."""
     adapter = folder / "adapter.bc"
     target = ["--target=nvptx64-nvidia-cuda", "-march=sm_90", "-nogpulib", "-fvisibility=hidden"]
     run("clang-22", *target, "-O2", "-flto", "-c", SOURCES / "llvm_adapter.c", "-o", adapter)
     run("llvm-link-22", "--suppress-warnings", adapter, LLVM_RUNTIME, "-o", folder / "runtime.bc")
     run("llvm-ar-22", "rc", folder / "libompdevice.a", folder / "runtime.bc")
-    text = (library / "gpu.cfg").read_text().replace("<CFGDIR>/nvptx64", str(folder))
-    lines = text.replace("<CFGDIR>", str(library)).splitlines()
-    configuration = folder / "llvm.cfg"
-    own = ("disable-folding", "--lto-newpm-passes", "thinlto<", "function-attrs")
-    configuration.write_text("\n".join(line for line in lines if not any(o in line for o in own)))
-    return configuration
+    device = ["-Xoffload-linker", f"-L{folder}", "-Xoffload-linker", "--lto-emit-asm"]
+    paths = [f"-L{library}", f"-I{library}/../../include/heddle", f"--cuda-path={cuda}"]
+    return ["-fopenmp", "--offload-arch=sm_90", "-foffload-lto", *device, *paths]
 
 
-def build(configuration: Path, kernel: Kernel, folder: Path) -> str:
+def build(toolchain: list[str], kernel: Kernel, folder: Path) -> str:
     program = folder / "kernel.so"
-    options = [f"--config={configuration}", "-O3", "-fPIC", "-shared", "-fvisibility=hidden"]
-    run("clang-22", *options, *kernel.options, SOURCES / f"{kernel.name}.c", "-o", program)
+    options = [*toolchain, "-O3", "-fPIC", "-shared", "-fvisibility=hidden", *kernel.options]
+    run("clang-22", *options, SOURCES / f"{kernel.name}.c", "-o", program)
     return images(program)[0]
 
 
@@ -69,15 +73,16 @@ def cell(used: Resources | None) -> str:
 
 
 def main() -> None:
-    library, cuda = (Path(argument).resolve() for argument in sys.argv[1:])
+    library, cuda = (Path(argument).resolve() for argument in sys.argv[1:3])
+    has_peer = LLVM_RUNTIME.exists() and "--without-llvm" not in sys.argv
     ptxas = str(cuda / "bin/ptxas")
     print("| Kernel | Heddle | LLVM 19's runtime | CUDA C |\n|---|---|---|---|")
     over = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        llvm = llvm_configuration(library, folder) if LLVM_RUNTIME.exists() else None
+        llvm = llvm_options(library, cuda, folder) if has_peer else None
         for kernel in KERNELS:
-            own = assemble(ptxas, build(library / "gpu.cfg", kernel, folder))
+            own = assemble(ptxas, build([f"--config={library}/gpu.cfg"], kernel, folder))
             peer = assemble(ptxas, build(llvm, kernel, folder)) if llvm else None
             native = None
             if (source := SOURCES / f"{kernel.name}.cu").exists():
@@ -85,8 +90,11 @@ def main() -> None:
                 native = assemble(ptxas, ptx)
             label = " ".join([kernel.name, *(f"`{option}`" for option in kernel.options)])
             print(f"| {label} | {cell(own)} | {cell(peer)} | {cell(native)} |")
-            if own.registers > kernel.registers or own.shared_bytes > kernel.shared_bytes:
-                over.append(f"{label} may use {kernel.registers} / {kernel.shared_bytes}")
+            registers = int(native.registers * OF_CUDA) if native else kernel.registers
+            if own.registers > registers or own.shared_bytes > kernel.shared_bytes:
+                over.append(f"{label} may use {registers} / {kernel.shared_bytes}")
+            if native and own.spills:
+                over.append(f"{label} may not spill")
     if over:
         sys.exit("\n".join(over))
 

@@ -125,10 +125,16 @@ static void build_for_gpu(struct words *command, const struct language *language
     if (language->is_fortran) usage_error("--gpu works for C and C++, not for Fortran");
     const char *configuration = installed_require(
         "lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
-                              "clang-22, clang-tools-22, lld-22 and llvm-22");
+                              "clang-22, clang-tools-22, libclang-22-dev and llvm-22-dev");
     if (!command->count) add(command, language->gpu_compiler);
     add(command, format_text("--config=%s", configuration));
     add_toolkit_flags(command, arguments);
+}
+
+// gpu.cfg names the target already, and clang would take a second mention for a second target.
+static bool names_gpu_target(const char *word) {
+    static const char option[] = "-fopenmp-targets=nvptx64";
+    return strncmp(word, option, strlen(option)) == 0 && !strchr(word, ',');
 }
 
 static void show_word(const char *word) {
@@ -176,7 +182,8 @@ static int compile(const struct language *language, char **argv) {
         build_for_gpu(&command, language, &arguments);
     else
         build_for_host(&command, language, &arguments);
-    add_all(&command, arguments.items);
+    for (size_t i = 0; i < arguments.count; i++)
+        if (!gpu || !names_gpu_target(arguments.items[i])) add(&command, arguments.items[i]);
     if (show) return show_command(&command);
     launch((char **)command.items);
 }

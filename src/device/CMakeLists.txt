@@ -22,46 +22,38 @@ function(compile_to_bitcode result pattern)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
-# The runtime is optimized as one module, in which only the entry points stay visible. It must be
-# written by opt or llvm-link: from a file that clang wrote, the linker drops the functions that
-# nothing calls yet, and OpenMPOpt then silently deletes the workers' loop.
-compile_to_bitcode(runtime_parts *.c -Xclang -disable-llvm-passes)
-# invoke joins last: an unoptimized program then holds one copy of its many calls.
-set(invoke ${CMAKE_CURRENT_BINARY_DIR}/invoke.bc)
-list(REMOVE_ITEM runtime_parts ${invoke})
-add_custom_command(OUTPUT runtime.bc DEPENDS ${runtime_parts} ${invoke} VERBATIM
-  COMMAND ${HEDDLE_LLVM_LINK} ${runtime_parts} -o joined.bc
-  COMMAND ${HEDDLE_LLVM_OPT} joined.bc -o optimized.bc "-passes=internalize,lto-pre-link<O2>"
-          "-internalize-public-api-list=__*,omp_*,llvm_omp_*,heddle_*" -vectorize-slp=false
-  COMMAND ${HEDDLE_LLVM_OPT} ${invoke} -o invoke-optimized.bc "-passes=lto-pre-link<O2>"
-          -vectorize-slp=false
-  COMMAND ${HEDDLE_LLVM_LINK} optimized.bc invoke-optimized.bc --internalize -o runtime.bc)
+set(folder ${HEDDLE_LIB_DIR}/nvptx64)
+file(MAKE_DIRECTORY ${folder})
 
-# Each part of the C and C++ libraries is a member of its own, which only its users pay to link.
-# The program's link optimizes it: see the note on function-attrs in gpu.cfg.in.
+# The runtime is optimized as one module, in which only the entry points stay visible.
+compile_to_bitcode(runtime_parts *.c -Xclang -disable-llvm-passes)
+add_custom_command(OUTPUT ${folder}/runtime.bc DEPENDS ${runtime_parts} VERBATIM
+  COMMAND ${HEDDLE_LLVM_LINK} ${runtime_parts} -o joined.bc
+  COMMAND ${HEDDLE_LLVM_OPT} joined.bc -o ${folder}/runtime.bc "-passes=internalize,lto-pre-link<O2>"
+          "-internalize-public-api-list=__*,omp_*,llvm_omp_*,heddle_*" -vectorize-slp=false)
+
+# The C, C++ and Fortran libraries join a program before OpenMPOpt looks at it, and so unoptimized.
 compile_to_bitcode(library_parts library/*.c -Xclang -disable-llvm-passes)
 if(HEDDLE_GPU_LIBM)
-  compile_to_bitcode(libm_parts libm/*.c -Xclang -mlink-builtin-bitcode
+  compile_to_bitcode(libm_parts libm/*.c -Xclang -disable-llvm-passes -Xclang -mlink-builtin-bitcode
                      -Xclang ${HEDDLE_CUDA_ROOT}/nvvm/libdevice/libdevice.10.bc)
   list(APPEND library_parts ${libm_parts})
 endif()
 
-set(archive ${HEDDLE_LIB_DIR}/nvptx64/libompdevice.a)
-file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/nvptx64)
-add_custom_command(OUTPUT ${archive} DEPENDS runtime.bc ${library_parts} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
-  COMMAND ${HEDDLE_LLVM_AR} rc ${archive} runtime.bc ${library_parts})
+add_custom_command(OUTPUT ${folder}/library.bc DEPENDS ${library_parts} VERBATIM
+  COMMAND ${HEDDLE_LLVM_LINK} ${library_parts} -o ${folder}/library.bc)
 
 # What clang takes for a CUDA toolkit with an empty libm. Under -nogpulib it would need none, but
 # would ignore -fopenmp-target-debug and the -fopenmp-assume options.
 set(no_toolkit ${HEDDLE_LIB_DIR}/nvptx64/no-toolkit)
 set(empty_libm ${no_toolkit}/nvvm/libdevice/libdevice.10.bc)
-foreach(folder bin include nvvm/libdevice)
-  file(CONFIGURE OUTPUT ${no_toolkit}/${folder}/README CONTENT "clang looks for this folder.\n")
+foreach(part bin include nvvm/libdevice)
+  file(CONFIGURE OUTPUT ${no_toolkit}/${part}/README CONTENT "clang looks for this folder.\n")
 endforeach()
 add_custom_command(OUTPUT ${empty_libm} VERBATIM WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMAND ${HEDDLE_GPU_CC} ${flags} -fno-lto -emit-llvm -c -xc /dev/null -o ${empty_libm})
-add_custom_target(ompdevice ALL DEPENDS ${archive} ${empty_libm})
+add_custom_target(ompdevice ALL DEPENDS ${folder}/runtime.bc ${folder}/library.bc ${empty_libm})
+add_dependencies(ompdevice gpu-linker)
 
 set(toolkit <CFGDIR>/nvptx64/no-toolkit)
 if(HEDDLE_GPU_LIBM)

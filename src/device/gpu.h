@@ -5,6 +5,7 @@
 // back end drops the memory order of most of them.
 #pragma once
 
+#include "compiler.h"
 #include "launch.h"
 
 #include <stdbool.h>
@@ -29,6 +30,14 @@ static ALWAYS_INLINE uint32_t grid_size(void) { return __nvvm_read_ptx_sreg_ncta
 static ALWAYS_INLINE uint32_t lane_in_warp(void) { return thread_in_block() % WARP_SIZE; }
 static ALWAYS_INLINE uint32_t warp_in_block(void) { return thread_in_block() / WARP_SIZE; }
 
+// This reads the number anew. What is derived from it then stays where it is used, and is not
+// hoisted out of the workers' loop to occupy registers through every region.
+static ALWAYS_INLINE uint32_t fresh_thread_in_block(void) {
+    uint32_t thread;
+    __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    return thread;
+}
+
 static ALWAYS_INLINE uint32_t warps_for(uint32_t threads) {
     return (threads + WARP_SIZE - 1) / WARP_SIZE;
 }
@@ -45,8 +54,7 @@ static ALWAYS_INLINE uint32_t low_bits(uint32_t count) { return UINT32_MAX >> (3
 // exited as arrived.
 enum { BLOCK_BARRIER, TEAM_BARRIER };
 
-// All threads must reach this very instruction. It is the only barrier that OpenMPOpt reasons
-// about: it folds shared variables across it and removes those that order nothing.
+// All threads must reach this very instruction. The linker removes those that order nothing.
 static ALWAYS_INLINE void sync_block_aligned(void) { __syncthreads(); }
 
 // All threads, from anywhere in the code.

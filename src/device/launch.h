@@ -19,12 +19,9 @@ enum kernel_mode {
 // zero or negative.
 #define KERNEL_ENVIRONMENT_SUFFIX "_kernel_environment"
 struct kernel_environment {
-    uint8_t uses_state_machine; // Zero once OpenMPOpt has built a loop of its own for the workers.
-    uint8_t may_nest;           // Zero if no parallel region can be met inside another.
-    uint8_t mode;               // An enum kernel_mode.
-    // Of the team. `max_threads` is also the kernel's `.maxntid`, which leaves out a generic
-    // kernel's extra warp.
-    int32_t min_threads, max_threads;
+    uint8_t unused[2];
+    uint8_t mode;                     // An enum kernel_mode.
+    int32_t min_threads, max_threads; // Of the team, without a generic kernel's extra warp.
     int32_t min_teams, max_teams;
     int32_t reduction_record_size;  // Zero without a reduction across teams.
     int32_t reduction_record_count; // A suggestion, which Heddle does not follow.
@@ -42,7 +39,7 @@ struct launch_environment {
     _Alignas(128) char reduction_records[]; // One for each team; they need no initial value.
 };
 
-// clang copies a record with wider accesses than its type is aligned for.
+// The compilers' own functions copy a record with wider accesses than its type is aligned for.
 static inline size_t reduction_record_stride(size_t size) { return (size + 15) & ~(size_t)15; }
 
 static inline size_t launch_environment_size(const struct kernel_environment *kernel,
@@ -55,7 +52,7 @@ static inline size_t launch_environment_size(const struct kernel_environment *ke
 // Every image that has a kernel defines one of these. The offload library checks `version` when it
 // loads the image, then writes the rest: an image without it has another device runtime.
 #define DEVICE_ENVIRONMENT_SYMBOL "heddle_device_environment"
-enum { DEVICE_ENVIRONMENT_VERSION = 1 };
+enum { DEVICE_ENVIRONMENT_VERSION = 2 };
 struct device_environment {
     uint32_t version;
     int32_t device_number;
@@ -71,4 +68,21 @@ struct device_environment {
     // -fopenmp-assume-teams-oversubscription. A kernel without a reduction across teams then gives
     // each team one chunk at most, so the launch must have as many teams as the trip count needs.
     const uint32_t *assumes_enough_teams;
+};
+
+// The limits of stack and heap must be set before an image is loaded, so what it needs is spelled
+// out in the name of a symbol.
+#define NEEDS_PREFIX "heddle_needs_"
+#define NEEDS_FORMAT "%zu_%zu_%zu_%zu"
+struct needs {
+    size_t stack;           // Of a thread, without recursion. Zero if the driver can work it out.
+    size_t recursive_frame; // The largest, or zero.
+    size_t thread_heap, team_heap; // For the shared locals of each thread and each team.
+};
+
+// An `indirect` function or a table of virtual functions has a constant with its device address. A
+// variable of that name with this suffix, if there is one, takes the host's addresses of the same.
+#define HOST_RANGE_SUFFIX "_on_host"
+struct host_range {
+    uint64_t start, size;
 };

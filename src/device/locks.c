@@ -12,9 +12,7 @@ void __kmpc_end_critical(location, int32_t, uint32_t *name) { unlock_word(name);
 uint64_t __kmpc_warp_active_thread_mask(void) { return __nvvm_activemask(); }
 void __kmpc_syncwarp(uint64_t lanes) { sync_lanes((uint32_t)lanes); }
 
-// The fence in each initialization keeps it from being a function that touches only its argument,
-// whose calls OpenMPOpt may delete: see gpu.cfg.in.
-void omp_init_lock(omp_lock_t *lock) { unlock_word((uint32_t *)lock); }
+void omp_init_lock(omp_lock_t *lock) { *(uint32_t *)lock = 0; }
 void omp_init_lock_with_hint(omp_lock_t *lock, omp_sync_hint_t) { omp_init_lock(lock); }
 void omp_destroy_lock(omp_lock_t *) {}
 void omp_set_lock(omp_lock_t *lock) { lock_word((uint32_t *)lock); }
@@ -32,10 +30,7 @@ static uint64_t as_owner(void) {
     return (thread << DEPTH_BITS | depth % (1 << DEPTH_BITS)) << COUNT_BITS;
 }
 
-void omp_init_nest_lock(omp_nest_lock_t *lock) {
-    fence_device();
-    store_relaxed((uint64_t *)lock, 0);
-}
+void omp_init_nest_lock(omp_nest_lock_t *lock) { *(uint64_t *)lock = 0; }
 
 void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t) {
     omp_init_nest_lock(lock);

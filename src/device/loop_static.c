@@ -1,12 +1,13 @@
 // Static schedules, among the threads of a team and among teams: arithmetic only.
 #include "loop.h"
 
-// Without dist_schedule, clang asks for chunks of __kmpc_get_hardware_num_threads_in_block()
-// iterations, and starts a parallel region for each chunk. With a reduction, every such region ends
-// by combining the team's values, which costs many times more than one iteration for each thread.
-// There the function answers this value instead, which stands for one large chunk for each team.
-// It exceeds every block size, as the function's only other use in an SPMD kernel requires: clang
-// counts up to it to give each thread its turn at a critical region.
+// In a combined loop that the linker has left as two, and without dist_schedule, clang asks for
+// chunks of __kmpc_get_hardware_num_threads_in_block() iterations, and starts a parallel region for
+// each chunk. With a reduction, every such region ends by combining the team's values, which costs
+// many times more than one iteration for each thread. There the function answers this value
+// instead, which stands for one large chunk for each team. It exceeds every block size, as the
+// function's only other use in an SPMD kernel requires: clang counts up to it to give each thread
+// its turn at a critical region.
 enum { ONE_CHUNK_FOR_EACH_TEAM = 65521 };
 
 static ALWAYS_INLINE bool wants_large_chunks(void) {
@@ -41,14 +42,6 @@ static ALWAYS_INLINE void check_oversubscription(struct sharers sharers, uint64_
         fail("a loop needs %lld teams or threads and has %lld, but the program was built with an "
              "-fopenmp-assume-...-oversubscription option",
              chunks, sharers.count);
-}
-
-// In a combined loop, clang gives every thread its own copy of what should be the team's
-// lastprivate variable, and lets every thread store it. So only the thread that runs the last
-// iteration, at `offset` in its chunk, is told that it is last. That holds for the default
-// schedule.
-static ALWAYS_INLINE bool keeps_last_value(uint64_t offset) {
-    return !is_spmd || is_converted || offset % block_size() == thread_in_block();
 }
 
 // The bounds come in as the loop's and go out as those of the caller's first chunk; adding `stride`
@@ -94,14 +87,10 @@ static ALWAYS_INLINE bool keeps_last_value(uint64_t offset) {
             unsigned_type rows = ((unsigned_type) * upper - *lower) / block_size() / grid_size();  \
             chunk = (rows + 1) * block_size();                                                     \
         }                                                                                          \
-        unsigned_type last = (unsigned_type) * upper - *lower;                                     \
-        if (schedule == SCHEDULE_DISTRIBUTE_CHUNKED && chunk > 0) {                                \
+        if (schedule == SCHEDULE_DISTRIBUTE_CHUNKED && chunk > 0)                                  \
             deal_chunks_##suffix(teams_sharing(), is_last, lower, upper, stride, chunk);           \
-            *is_last &= keeps_last_value(last % chunk);                                            \
-        } else {                                                                                   \
+        else                                                                                       \
             split_evenly_##suffix(teams_sharing(), is_last, lower, upper, stride);                 \
-            *is_last &= keeps_last_value((unsigned_type) * upper - *lower);                        \
-        }                                                                                          \
     }                                                                                              \
                                                                                                    \
     void __kmpc_for_static_init_##suffix(location, int32_t, int32_t schedule, int32_t *is_last,    \
@@ -116,6 +105,36 @@ static ALWAYS_INLINE bool keeps_last_value(uint64_t offset) {
     }
 
 LOOP_TYPES(DEFINE_STATIC_LOOP)
+
+// `requested` is the region's num_threads clause, or -1.
+static ALWAYS_INLINE uint32_t league_team_size(int32_t requested) {
+    return requested > 0 ? MIN(team_capacity(), requested) : team_capacity();
+}
+
+// The two halves of a `distribute parallel for` that the linker has made one loop. Every team gets
+// the whole range, which starts at zero, and the league's threads take its iterations in turn.
+#define DEFINE_LEAGUE_LOOP(suffix, type, unsigned_type, signed_type)                               \
+    INLINED void heddle_league_distribute_##suffix(int32_t *is_last, type *, type *upper,          \
+                                                   signed_type *, int32_t requested) {             \
+        *is_last = (unsigned_type) * upper / league_team_size(requested) % grid_size() ==          \
+                   block_in_grid();                                                                \
+    }                                                                                              \
+                                                                                                   \
+    INLINED void heddle_league_for_##suffix(int32_t *is_last, type *lower, type *upper,            \
+                                            signed_type *stride, int32_t requested) {              \
+        uint64_t threads = league_team_size(requested), league = threads * grid_size();            \
+        uint64_t own = threads * block_in_grid() + thread_in_block();                              \
+        unsigned_type count = (unsigned_type) * upper + 1;                                         \
+        bool promised =                                                                            \
+            teams_sharing().one_chunk_each && __omp_rtl_assume_threads_oversubscription;           \
+        check_oversubscription(teams_sharing(), (count - 1) / threads + 1);                        \
+        *lower = MIN(own, count);                                                                  \
+        *stride = promised ? count - *lower : MIN(league, count);                                  \
+        *is_last = own < count &&                                                                  \
+                   (count - 1 - (unsigned_type)own) % (unsigned_type)MIN(league, count) == 0;      \
+    }
+
+LOOP_TYPES(DEFINE_LEAGUE_LOOP)
 
 void __kmpc_for_static_fini(location, int32_t) {}
 void __kmpc_distribute_static_fini(location, int32_t) {}

@@ -29,7 +29,7 @@ function(heddle_gpu_program name)
     endif()
     set(object ${folder}/${file}.o)
     add_custom_command(OUTPUT ${object} VERBATIM
-      DEPENDS ${source} ${config} ${arg_DEPENDS} DEPFILE ${object}.d
+      DEPENDS ${source} ${config} gpu-syntax ${arg_DEPENDS} DEPFILE ${object}.d
       COMMAND ${compiler} ${options} -MD -MF ${object}.d -c ${source} -o ${object})
     list(APPEND objects ${object})
   endforeach()
@@ -48,7 +48,8 @@ function(heddle_gpu_program name)
   endforeach()
   # The stamp is for Ninja, to which a target and a file of the same name are one thing.
   add_custom_command(OUTPUT ${output}.linked VERBATIM
-    DEPENDS ${objects} ${libraries} ${HEDDLE_LIB_DIR}/nvptx64/libompdevice.a
+    DEPENDS ${objects} ${libraries} ${HEDDLE_LIB_DIR}/nvptx64/runtime.bc
+            ${HEDDLE_LIB_DIR}/nvptx64/library.bc gpu-passes
     COMMAND ${linker} ${options} ${objects} ${link} -o ${output}
     COMMAND ${CMAKE_COMMAND} -E touch ${output}.linked)
   add_custom_target(${name} DEPENDS ${output}.linked)

@@ -1,10 +1,11 @@
 // Reductions within a team, by warp shuffles, and across teams, through a tree in global memory.
-// clang generates the functions that know the variables' types; `values` lists the caller's copies.
-// An entry point returns 1 to the thread that is left with the result, which then stores it.
+// The linker writes the functions that know the variables' types; `values` lists the caller's
+// copies. An entry point returns 1 to the thread that is left with the result, which then stores
+// it.
 #include "team.h"
 
-// Fetches the values of the lane `distance` above, and combines them into the caller's if, under
-// the algorithm that this file uses, `lane` is even.
+// Fetches the values of the lane `distance` above, and combines them into the caller's if `lane`
+// is COMBINE. The parameters are those of the compilers' own function, which flang's arrays keep.
 typedef void (*shuffle_function)(void *values, int16_t lane, int16_t distance, int16_t algorithm);
 enum { COMBINE_IN_EVEN_LANES = 2, COMBINE = 0, ONLY_SUPPLY = 1 };
 
@@ -29,6 +30,35 @@ int64_t __kmpc_shuffle_int64(int64_t value, int16_t distance, int16_t) {
     uint32_t low = shuffle_down((int32_t)value, distance);
     uint64_t high = (uint32_t)shuffle_down((int32_t)(value >> 32), distance);
     return (int64_t)(high << 32 | low);
+}
+
+static ALWAYS_INLINE uint32_t word_at(const char *value, size_t size, size_t offset) {
+    uint32_t word = 0;
+    __builtin_memcpy(&word, value + offset, MIN(size - offset, sizeof word));
+    return word;
+}
+
+static ALWAYS_INLINE void set_word_at(char *value, size_t size, size_t offset, uint32_t word) {
+    __builtin_memcpy(value + offset, &word, MIN(size - offset, sizeof word));
+}
+
+// The linker's shuffle and gather functions call these two for each variable.
+INLINED void heddle_shuffle(char *fetched, const char *value, size_t size, uint32_t distance) {
+    for (size_t at = 0; at < size; at += sizeof(uint32_t))
+        set_word_at(fetched, size, at, shuffle_down(word_at(value, size, at), distance));
+}
+
+INLINED void heddle_gather(char *value, size_t size, uint32_t warps) {
+    static SHARED uint32_t words[MAX_BLOCK_THREADS / WARP_SIZE];
+    uint32_t thread = is_spmd ? thread_in_block() : fresh_thread_in_block();
+    for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
+        // The first warp has read the words before these.
+        team_barrier();
+        if (thread % WARP_SIZE == 0) words[thread / WARP_SIZE] = word_at(value, size, at);
+        // The first warp sees every warp's word.
+        team_barrier();
+        if (thread < warps) set_word_at(value, size, at, words[thread]);
+    }
 }
 
 // Leaves in lane 0 the combination of the first `count` lanes. A combiner never sees a value from

@@ -9,10 +9,10 @@
 // size. That serves every type, since a type's size is a multiple of its alignment.
 #include "team.h"
 
-enum { UNITS = 32, MAIN_SLOT_SIZE = 256, WORKER_SLOTS_SIZE = 1024, MAX_ALIGNMENT = 128 };
+enum { UNITS = 32, MAIN_SLOT_SIZE = 256, WORKER_SLOTS_SIZE = 1024 };
 
 static SHARED struct {
-    _Alignas(MAX_ALIGNMENT) char workers[WORKER_SLOTS_SIZE];
+    _Alignas(MAX_FRAME_ALIGNMENT) char workers[WORKER_SLOTS_SIZE];
     char main[MAIN_SLOT_SIZE];
 } slots;
 // By warp. Only its own lanes set bits, but omp_free may clear them from any thread.
@@ -90,7 +90,7 @@ bool give_back_shared(void *memory, size_t size) {
 // clang does not pass the alignment, so take the largest that the size allows. A frame that needs
 // more than malloc gives is moved up in a larger block, whose address is kept just below it.
 static ALWAYS_INLINE size_t padding_for(size_t size) {
-    size_t alignment = MIN(size & -size, MAX_ALIGNMENT);
+    size_t alignment = frame_alignment(size);
     return alignment > MALLOC_ALIGNMENT ? alignment : 0;
 }
 

@@ -10,7 +10,7 @@ typedef int32_t (*task_function)(int32_t thread, struct task_payload *payload);
 struct task_payload {
     void *shared_variables;
     task_function body;
-    int32_t part; // Where an untied task resumes.
+    int32_t part;
     task_function destroy_privates;
 };
 
@@ -26,17 +26,15 @@ struct task {
     uint32_t level;       // Of the parallel region that it belongs to.
     uint32_t depth;       // See task_depth.
     uint32_t open_events; // Of its detached children.
-    bool resume;          // An untied task has asked to run its next part.
 };
 
 // The header lies just below the payload, whose alignment can only be told from its size.
-enum { MAX_PAYLOAD_ALIGNMENT = 128 };
 static struct task *task_of(struct task_payload *payload) { return (struct task *)payload - 1; }
 static struct task_payload *payload_of(struct task *task) { return (void *)(task + 1); }
 
 static NOINLINE struct task_payload *allocate_task(uint32_t flags, size_t payload_size,
                                                    size_t shared_size) {
-    size_t alignment = MIN(payload_size & -payload_size, MAX_PAYLOAD_ALIGNMENT);
+    size_t alignment = frame_alignment(payload_size);
     size_t offset = __builtin_align_up(sizeof(struct task), alignment);
     size_t size = __builtin_align_up(offset + payload_size + shared_size, alignment);
     struct task_payload *payload = (void *)((char *)__kmpc_alloc_shared(size) + offset);
@@ -110,10 +108,6 @@ static NOINLINE void begin_task(struct task *task) {
 }
 
 static NOINLINE void finish_task(struct task *task) {
-    while (task->resume) {
-        task->resume = false;
-        payload_of(task)->body(0, payload_of(task));
-    }
     // The counter goes with the task.
     await_events();
     own_seat()->task = task->parent;
@@ -125,7 +119,7 @@ static NOINLINE void finish_task(struct task *task) {
 
 static void run_task(struct task *task) {
     begin_task(task);
-    task->resume = true;
+    payload_of(task)->body(0, payload_of(task));
     finish_task(task);
 }
 
@@ -134,7 +128,6 @@ struct task_payload *__kmpc_omp_task_alloc(location, int32_t, int32_t flags, siz
     need_seats();
     struct task_payload *payload = allocate_task(flags, payload_size, shared_size);
     payload->body = body;
-    payload->part = 0;
     return payload;
 }
 
@@ -144,14 +137,8 @@ struct task_payload *__kmpc_omp_target_task_alloc(location where, int32_t thread
     return __kmpc_omp_task_alloc(where, thread, flags, payload_size, shared_size, body);
 }
 
-// An untied task submits itself and returns at each scheduling point. Running its next part from
-// here would deepen the stack without bound.
 int32_t __kmpc_omp_task(location, int32_t, struct task_payload *payload) {
-    struct task *task = task_of(payload);
-    if (task->depth)
-        task->resume = true;
-    else
-        run_task(task);
+    run_task(task_of(payload));
     return 0;
 }
 

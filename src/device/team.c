@@ -14,7 +14,7 @@ WEAK FOUND_BY_HOST struct device_environment heddle_device_environment = {
     .assumes_enough_teams = &__omp_rtl_assume_teams_oversubscription,
 };
 
-SHARED bool is_spmd, is_converted, may_nest;
+SHARED bool is_spmd, is_converted;
 SHARED uint32_t reduction_record_size;
 struct launch_environment *SHARED launch_environment;
 SHARED uint16_t region_threads;
@@ -39,7 +39,6 @@ INLINED
     void team_start(const struct kernel_environment *kernel, struct launch_environment *launch) {
     is_spmd = kernel->mode & KERNEL_SPMD;
     is_converted = kernel->mode == KERNEL_CONVERTED;
-    may_nest = kernel->may_nest;
     reduction_record_size = kernel->reduction_record_size;
     launch_environment = launch;
     region_threads = NO_REGION;
@@ -72,9 +71,8 @@ static ALWAYS_INLINE void *make_table(IN_SHARED uintptr_t *made, size_t entry_si
 
 static NOINLINE void *make_seats(void) { return make_table(&made_seats, sizeof *seats); }
 
-// These two are inlined all the way into the kernels that need them. OpenMPOpt then knows that in
-// every other kernel of the image the pointer stays NULL. A nested region is the most common cause
-// of a call to malloc, which takes fewest registers when the kernel makes it directly.
+// A nested region is the most common cause of a call to malloc, which takes fewest registers when
+// the kernel makes it directly.
 static ALWAYS_INLINE void need_thread_states(void) {
     if (unlikely(!thread_states))
         thread_states = make_table(&made_thread_states, sizeof *thread_states);

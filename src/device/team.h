@@ -3,7 +3,7 @@
 // A team is a block. It runs one parallel region at a time, on the block's first threads; a region
 // nested in that one has a team of one, the thread that met it.
 //
-// Each piece of state is a shared variable of its own and starts as a constant. OpenMPOpt can then
+// Each piece of state is a shared variable of its own and starts as a constant. The linker can then
 // replace its loads by that constant, and a kernel keeps only the variables that it changes.
 #pragma once
 
@@ -63,13 +63,15 @@ struct seat {
 // Values of `region_threads` other than a count.
 enum { NO_REGION = 0, ALL_THREADS = UINT16_MAX };
 
+#define UNIFORM(name) __asm__(UNIFORM_STATE_PREFIX #name)
+
 // These are written by a generic kernel's main thread, and alike by all threads of an SPMD kernel.
 // Once, before the first barrier:
-extern IN_SHARED bool is_spmd, is_converted, may_nest;
+extern IN_SHARED bool is_spmd, is_converted;
 extern IN_SHARED uint32_t reduction_record_size; // Zero without a reduction across teams.
-extern struct launch_environment *IN_SHARED launch_environment;
+extern struct launch_environment *IN_SHARED launch_environment UNIFORM(launch_environment);
 // Between regions:
-extern IN_SHARED uint16_t region_threads;
+extern IN_SHARED uint16_t region_threads UNIFORM(region_threads);
 #define DECLARE_TEAM_CONTROL(type, name) extern IN_SHARED type team_##name;
 CONTROLS(DECLARE_TEAM_CONTROL)
 // One entry for each thread of the block, made by the first thread that needs its entry.
@@ -91,9 +93,8 @@ static ALWAYS_INLINE uint32_t region_size(void) {
 
 // The tests fold away in a kernel that never makes the table.
 //
-// An atomic load would hide from OpenMPOpt that a table's pointer stays NULL. A plain one is
-// enough: a thread only asks for its own entry, and has seen the pointer if it ever used that
-// entry.
+// A plain load of a table's pointer is enough: a thread only asks for its own entry, and has seen
+// the pointer if it ever used that entry.
 struct thread_state *state_in_table(void);
 struct seat *own_seat(void);
 uint32_t nested_levels_in_table(void);
@@ -124,10 +125,6 @@ static ALWAYS_INLINE struct seat *existing_seat(void) {
         if (!state_) team_##name = (value);                                                        \
     } while (0)
 
-static ALWAYS_INLINE bool nesting_possible(void) {
-    return may_nest && !__omp_rtl_assume_no_nested_parallelism && !__omp_rtl_assume_no_thread_state;
-}
-
 static ALWAYS_INLINE uint32_t nested_levels(void) {
     return has_thread_states() ? nested_levels_in_table() : 0;
 }
@@ -154,6 +151,9 @@ void need_seats(void);                      // Before a thread's first own_seat.
 void leave_region(void);
 bool team_has_tables(void);
 void free_tables(void);
+
+// parallel.c
+void dismiss_workers(void);
 
 // barrier.c
 void barrier_start(void);

@@ -3,26 +3,32 @@
 #   HEDDLE_GPU       whether GPU programs can be built
 #   HEDDLE_GPU_LIBM  whether they can use libm, which is the CUDA toolkit's libdevice
 #   HEDDLE_PTXAS, HEDDLE_NVCC   the toolkit's programs, or false
+include_guard(GLOBAL)
 option(HEDDLE_DEVICE_RUNTIME "Build the GPU's runtime, if clang 22 is found" ON)
 option(HEDDLE_CUDA_TOOLKIT "Use the CUDA toolkit, if it is found" ON)
-set(HEDDLE_GPU_ARCH sm_90 CACHE STRING "The oldest GPU that programs are built for: sm_70 or later")
+set(HEDDLE_GPU_ARCH sm_70 CACHE STRING "The oldest GPU that programs are built for: sm_70 or later")
 
 find_program(HEDDLE_GPU_CC clang-22)
 find_program(HEDDLE_GPU_CXX clang++-22)
 find_program(HEDDLE_LINKER_WRAPPER clang-linker-wrapper-22)
 find_program(HEDDLE_LLVM_LINK llvm-link-22)
 find_program(HEDDLE_LLVM_OPT opt-22)
-find_program(HEDDLE_LLVM_AR llvm-ar-22)
+if(HEDDLE_GPU_CC)
+  file(REAL_PATH ${HEDDLE_GPU_CC} clang)
+  cmake_path(GET clang PARENT_PATH llvm_bin)
+  find_path(HEDDLE_LLVM_HEADERS llvm-c/Core.h PATHS ${llvm_bin}/../include NO_DEFAULT_PATH)
+  find_path(HEDDLE_CLANG_HEADERS clang/AST/AST.h PATHS ${llvm_bin}/../include NO_DEFAULT_PATH)
+endif()
 
 set(HEDDLE_GPU OFF CACHE INTERNAL "")
 if(NOT HEDDLE_DEVICE_RUNTIME OR CMAKE_CROSSCOMPILING)
   message(STATUS "Leaving out the GPU's runtime: it is switched off, or this is a cross build")
 elseif(HEDDLE_GPU_CC AND HEDDLE_GPU_CXX AND HEDDLE_LINKER_WRAPPER AND HEDDLE_LLVM_LINK
-       AND HEDDLE_LLVM_OPT AND HEDDLE_LLVM_AR)
+       AND HEDDLE_LLVM_OPT AND HEDDLE_LLVM_HEADERS AND HEDDLE_CLANG_HEADERS)
   set(HEDDLE_GPU ON CACHE INTERNAL "")
 else()
   message(STATUS "Leaving out the GPU's runtime and `heddle cc --gpu`: "
-                 "they need clang-22, clang-tools-22, lld-22 and llvm-22")
+                 "they need clang-22, clang-tools-22, libclang-22-dev and llvm-22-dev")
 endif()
 
 set(HEDDLE_GPU_LIBM OFF CACHE INTERNAL "")

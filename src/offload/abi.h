@@ -10,9 +10,10 @@ struct source_location {
 };
 
 enum { ENTRY_VERSION = 1, ENTRY_KIND_OPENMP = 1 };
-enum { ENTRY_INDIRECT = 8, ENTRY_REQUIRES = 16 };
+enum { ENTRY_INDIRECT = 8, ENTRY_REQUIRES = 16, ENTRY_VIRTUAL_TABLE = 32 };
 
-// A kernel (of size 0), a variable, an indirect function or a `requires` directive.
+// A kernel (of size 0), a variable, an indirect function, a table of virtual functions or a
+// `requires` directive.
 struct offload_entry {
     uint64_t zero; // Compilers before clang-20 have an address here, in a shorter record.
     uint16_t version;
@@ -56,16 +57,9 @@ struct binary_descriptor {
 // Maps nothing: `base` and `size` are those of a pointer to attach to the storage at `begin`.
 #define ITEM_ATTACH UINT64_C(0x4000)
 #define ITEM_NULL_IF_ABSENT UINT64_C(0x8000)
-// `begin` points at records of struct strided_dimension.
+// clang's own description of a strided section, which cannot be trusted. Heddle's is in section.h.
 #define ITEM_STRIDED UINT64_C(0x100000000000)
 #define ITEM_MEMBER UINT64_C(0xffff000000000000) // The place of the structure that holds the item.
-
-// Outermost first. A last record holds only the size of an element, as its stride.
-struct strided_dimension {
-    uint64_t first; // An index, whereas `stride` is in bytes and includes the section's step.
-    uint64_t count;
-    uint64_t stride;
-};
 
 // A user-defined mapper, which calls __tgt_push_mapper_component for each part of the item.
 typedef void mapper_function(void *handle, void *base, void *begin, int64_t size, int64_t type,

@@ -4,8 +4,8 @@
 #include <sched.h>
 #include <signal.h>
 
-// Each job has a stream. Far fewer kernels than this can run at once, so beyond it the
-// encountering thread loses nothing by waiting for its own.
+// Far fewer kernels than this can run at once, so beyond it the encountering thread loses nothing
+// by waiting for its own.
 enum { MAX_JOBS = 1024 };
 
 // A thread inherits its creator's CPUs, which by then may be the one of a busy, bound thread.

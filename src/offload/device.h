@@ -8,6 +8,7 @@
 #include "offload/origin.h"
 #include "offload/pool.h"
 #include "offload/programs.h"
+#include "offload/streams.h"
 #include "offload/table.h"
 
 // `load_lock` is taken before `lock`, and that before the pool's.
@@ -32,6 +33,7 @@ struct device {
     void *kernels;       // For tsearch: those launched so far, by host address.
     struct operation *idle_operations;
     unsigned busy_operations;
+    struct streams streams;
     struct table allocations; // The program's own, by device address.
 
     _Atomic unsigned leases; // The program's allocations, pins and interop objects, by any thread.

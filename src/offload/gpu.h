@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/device/provider.h"
+#include "device/launch.h"
 #include "offload/cuda/driver_api.h"
 
 typedef CUstream gpu_stream;
@@ -94,18 +95,9 @@ struct image {
 int gpu_rank_image(const struct gpu *gpu, struct image image);
 bool image_mentions(struct image image, const char *text);
 bool image_allocates(struct image image);
-bool image_calls_functions(struct image image);
+struct needs image_needs(struct image image);
 
-// `indirect` names the variables that hold the device addresses of the image's indirect functions.
-// Calls through a pointer then accept the host addresses too, once those have been written, in the
-// same order, to the array INDIRECT_HOSTS_SYMBOL. Not every module gets that array.
-#define INDIRECT_HOSTS_SYMBOL "heddle_indirect_hosts"
-struct name_list {
-    const char **names;
-    size_t count;
-};
-bool gpu_module_load(const struct gpu *gpu, struct image image, struct name_list indirect,
-                     gpu_module *module);
+bool gpu_module_load(const struct gpu *gpu, struct image image, gpu_module *module);
 bool gpu_module_unload(const struct gpu *gpu, gpu_module module);
 
 // NULL if the module has no such variable. `size` may be NULL.

@@ -1,5 +1,8 @@
 #include "offload/items.h"
 
+#include "compiler/section.h"
+#include "offload/strided.h"
+
 // A mapper at work on `whole`.
 struct expansion {
     item_list *items;
@@ -11,6 +14,7 @@ static enum item_role role_of(uint64_t type, size_t size) {
     if (type & ITEM_LITERAL) return type & ITEM_POINTEE ? ROLE_CAPTURE : ROLE_VALUE;
     if (type & ITEM_PRIVATE) return ROLE_PRIVATE;
     if (type & ITEM_ATTACH) return ROLE_ATTACH;
+    if (size == SECTION_COUNT || size == SECTION_STRIDE) return ROLE_SHAPE;
     if (size > 0) return ROLE_STORAGE;
     return type & ITEM_RETURN ? ROLE_LOOKUP : ROLE_POINTER;
 }
@@ -37,7 +41,37 @@ size_t items_count_components(const void *handle) {
     return ((const struct expansion *)handle)->components;
 }
 
+// A mapper that is handed a negative length never ends.
+static void add_item(item_list *items, struct item item, mapper_function *mapper) {
+    if (mapper && item.role == ROLE_STORAGE && !(item.type & ITEM_STRIDED) &&
+        item.size <= PTRDIFF_MAX) {
+        mapper(&(struct expansion){items, item, 0}, item.base, item.begin, (int64_t)item.size,
+               (int64_t)item.type, item.name);
+        item.role = ROLE_LOOKUP;
+    }
+    VECTOR_PUSH(*items, item);
+}
+
+// A mapper takes consecutive elements, so it gets the last item's section row by row.
+static void map_section(item_list *items, mapper_function *mapper) {
+    size_t first = items->count - 1;
+    while (items->at[first].role == ROLE_SHAPE) first--;
+    struct section section = section_read(&items->at[first], items);
+    struct item row = items->at[first];
+    items->count = first;
+    row.role = ROLE_STORAGE;
+    for (size_t i = 0; i < section.planes; i++) {
+        struct plane plane = section_plane(&section, i);
+        row.size = plane.size;
+        for (size_t j = 0; j < plane.rows; j++) {
+            row.base = row.begin = plane.start + j * plane.pitch;
+            add_item(items, row, mapper);
+        }
+    }
+}
+
 void items_collect(item_list *items, size_t count, const struct clauses *clauses) {
+    mapper_function *section_mapper = NULL;
     for (size_t i = 0; i < count; i++) {
         struct item item = {
             .role = role_of(clauses->types[i], (size_t)clauses->sizes[i]),
@@ -49,14 +83,13 @@ void items_collect(item_list *items, size_t count, const struct clauses *clauses
             .result = &clauses->bases[i],
         };
         mapper_function *mapper = clauses->mappers ? clauses->mappers[i] : NULL;
-        // A mapper cannot be handed the description of a strided section, and one that is handed
-        // a negative length never ends.
-        if (mapper && item.role == ROLE_STORAGE && !(item.type & ITEM_STRIDED) &&
-            clauses->sizes[i] > 0) {
-            mapper(&(struct expansion){items, item, 0}, item.base, item.begin, clauses->sizes[i],
-                   (int64_t)item.type, item.name);
-            item.role = ROLE_LOOKUP;
+        bool shape_follows = i + 1 < count && clauses->sizes[i + 1] == SECTION_COUNT;
+        if (unlikely(shape_follows) && item.role != ROLE_SHAPE) {
+            item.role = ROLE_SECTION;
+            section_mapper = mapper;
         }
-        VECTOR_PUSH(*items, item);
+        add_item(items, item, mapper);
+        if (unlikely(item.size == SECTION_STRIDE) && !shape_follows && section_mapper)
+            map_section(items, section_mapper);
     }
 }

@@ -12,6 +12,8 @@ enum item_role {
     ROLE_CAPTURE, // The field at `base`, in a lambda, refers to the storage at `begin`.
     ROLE_PRIVATE,
     ROLE_VALUE,
+    ROLE_SECTION, // The first element of a strided section. The items for its shape follow.
+    ROLE_SHAPE,   // A count or a stride, in `begin`: see compiler/section.h.
 };
 
 struct item {

@@ -56,7 +56,7 @@ static void send_privates(struct operation *operation) {
     transfers_start(operation, TO_DEVICE);
 }
 
-// The block stays with the operation's stream, in which kernels run one at a time. Each leaves its
+// The block stays with the operation's record, which has one kernel at a time. Each leaves its
 // counter zero, so a launch neither allocates nor clears anything unless it needs a larger block.
 static void *provide_launch_environment(struct operation *operation, size_t size) {
     struct device *device = operation->device;

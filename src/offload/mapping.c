@@ -319,14 +319,8 @@ static void update_plane(struct operation *operation, const struct item *item, s
 }
 
 static void update_strided(struct operation *operation, struct item *item) {
-    struct section section;
-    const char *problem =
-        section_decode(&section, item, &operation->items, &operation->device->table);
-    if (problem)
-        fatal("cannot update a strided section%s: %s", describe_place(&operation->origin).text,
-              problem);
+    struct section section = section_read(item, &operation->items);
     if (section.planes == 0) return;
-    item->begin = section.start;
     item->size = section.extent;
     check_length(operation, item);
     item->mapping = find(operation, item->begin, item->size);
@@ -339,11 +333,12 @@ void mapping_update(struct operation *operation) {
     pthread_mutex_lock(&operation->device->lock);
     begin_pass(operation);
     FOR_EACH (item, operation->items) {
+        if (item->role == ROLE_SECTION) update_strided(operation, item);
         if (item->role != ROLE_STORAGE) continue;
-        if (item->type & ITEM_STRIDED) {
-            update_strided(operation, item);
-            continue;
-        }
+        if (item->type & ITEM_STRIDED)
+            fatal("cannot update a strided section%s: clang describes it in part only; build that "
+                  "file with `heddle cc --gpu`",
+                  describe_place(&operation->origin).text);
         check_length(operation, item);
         item->mapping = find(operation, item->begin, item->size);
         check_present(operation, item);

@@ -8,8 +8,9 @@
 #include "offload/events.h"
 #include "offload/operation.h"
 
-// For images that need more than the driver's 1 KB and 8 MB.
-enum { USUAL_STACK_SIZE = 8 << 10, USUAL_HEAP_SIZE = 256 << 20 };
+// The driver's own limits are 1 KB of stack and 8 MB of heap. A recursion gets room for this many
+// calls, and the program's own malloc and the runtime's tables get this much.
+enum { RECURSION_DEPTH = 64, MAX_STACK_SIZE = 500 << 10, USUAL_HEAP_SIZE = 256 << 20 };
 
 // Guarded by the device's load lock.
 struct module {
@@ -69,35 +70,34 @@ static void set_limit(const struct device *device, enum gpu_limit limit, const c
     }
 }
 
-// The heap's size cannot change once code that uses it has been loaded.
+// The driver reserves a stack for every thread that the GPU can hold, and any of them may need the
+// heap at once. The heap's size cannot change once code that uses it has been loaded.
 static void set_limits(const struct device *device, struct image image) {
+    const struct gpu *gpu = &device->gpu;
+    struct needs needs = image_needs(image);
+    size_t threads = (size_t)gpu->multiprocessors * gpu->threads_per_multiprocessor;
+    size_t recursion =
+        min_u64(needs.recursive_frame * RECURSION_DEPTH, gpu->memory_size / 16 / threads);
     set_limit(device, LIMIT_STACK, "HEDDLE_GPU_STACK_SIZE", device->settings.gpu_stack_size,
-              image_calls_functions(image) ? USUAL_STACK_SIZE : 0);
+              min_u64(needs.stack + recursion, MAX_STACK_SIZE));
+
+    // A team that shares locals has a main thread, and so at least two warps.
+    size_t locals = needs.thread_heap * threads + needs.team_heap * (threads / WARP_SIZE / 2);
+    size_t heap = min_u64(USUAL_HEAP_SIZE, gpu->memory_size / 16) + locals;
     set_limit(device, LIMIT_HEAP, "HEDDLE_GPU_HEAP_SIZE", device->settings.gpu_heap_size,
-              image_allocates(image) ? min_u64(USUAL_HEAP_SIZE, device->gpu.memory_size / 16) : 0);
+              image_allocates(image) ? min_u64(heap, gpu->memory_size / 2) : 0);
 }
 
-// Loads the image, and tells it the host addresses of its indirect functions.
-static bool load_code(struct module *module) {
-    VECTOR(const char *) names = {0};
-    VECTOR(void *) addresses = {0};
-    FOR_EACH_ENTRY (entry, module->program) {
-        if (entry_role(entry) != ENTRY_IS_FUNCTION || !image_mentions(module->image, entry->name))
-            continue;
-        VECTOR_PUSH(names, entry->name);
-        VECTOR_PUSH(addresses, entry->host);
-    }
-    gpu_module handle;
-    bool loaded = gpu_module_load(&module->device->gpu, module->image,
-                                  (struct name_list){names.at, names.count}, &handle);
-    if (loaded) {
-        module->handle = handle;
-        char *array = names.count > 0 ? find_variable(module, INDIRECT_HOSTS_SYMBOL, NULL) : NULL;
-        if (array) copy_now(module, TO_DEVICE, addresses.at, array, names.count * sizeof(void *));
-    }
-    free(names.at);
-    free(addresses.at);
-    return loaded;
+// Lets device code call through the host's address of a function or a table of virtual functions.
+static void add_host_range(const struct module *module, const struct offload_entry *entry) {
+    char *name;
+    if (asprintf(&name, "%s" HOST_RANGE_SUFFIX, entry->name) < 0)
+        fatal("out of memory for a device symbol");
+    char *variable = find_variable(module, name, NULL);
+    free(name);
+    struct host_range range = {(uintptr_t)entry->host,
+                               entry->flags & ENTRY_VIRTUAL_TABLE ? entry->size : 1};
+    if (variable) copy_now(module, TO_DEVICE, &range, variable, sizeof range);
 }
 
 static void write_environment(struct module *module) {
@@ -165,7 +165,8 @@ void modules_load(struct device *device, const struct program *program) {
     VECTOR_PUSH(device->modules, module);
     if (!program_choose_image(program, &device->gpu, &module->image, &module->refusal)) return;
     set_limits(device, module->image);
-    if (!load_code(module)) {
+    if (!gpu_module_load(&device->gpu, module->image, &module->handle)) {
+        module->handle = NULL;
         snprintf(module->refusal.text, sizeof module->refusal.text,
                  "the driver cannot load the device code of %s: %s", program->file, gpu_error());
         return;
@@ -175,8 +176,10 @@ void modules_load(struct device *device, const struct program *program) {
     pthread_mutex_lock(&device->lock);
     device->unified_memory |= (program->requirements & REQUIRES_UNIFIED_MEMORY) != 0;
     pthread_mutex_unlock(&device->lock);
-    FOR_EACH_ENTRY (entry, program)
+    FOR_EACH_ENTRY (entry, program) {
         if (entry_role(entry) == ENTRY_IS_VARIABLE) add_variable(module, entry);
+        if (entry_role(entry) == ENTRY_IS_FUNCTION) add_host_range(module, entry);
+    }
     require(module, run_structors(module, CONSTRUCTORS), "run the constructors");
 }
 

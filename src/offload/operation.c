@@ -41,11 +41,10 @@ static COLD struct operation *create_operation(struct device *device) {
     struct operation *operation = allocate_lines(sizeof *operation, "a device operation");
     const struct gpu *gpu = &device->gpu;
     operation->device = device;
-    if (!gpu_stream_create(gpu, &operation->stream) ||
-        !gpu_marker_create(gpu, false, &operation->sent) ||
+    if (!gpu_marker_create(gpu, false, &operation->sent) ||
         !gpu_marker_create(gpu, true, &operation->timing[0]) ||
         !gpu_marker_create(gpu, true, &operation->timing[1]))
-        fatal("cannot create a stream on device %d: %s", device->number, gpu_error());
+        fatal("cannot create an event on device %d: %s", device->number, gpu_error());
     return operation;
 }
 
@@ -53,12 +52,13 @@ static void destroy_operation(struct operation *operation) {
     struct device *device = operation->device;
     const struct gpu *gpu = &device->gpu;
     struct device_block environment = operation->launch_environment;
-    if (!gpu_stream_destroy(gpu, operation->stream) || !gpu_marker_destroy(gpu, operation->sent) ||
+    stream_discard(gpu, &operation->own_stream);
+    if (!gpu_marker_destroy(gpu, operation->sent) ||
         !gpu_marker_destroy(gpu, operation->timing[0]) ||
         !gpu_marker_destroy(gpu, operation->timing[1]) ||
         (environment.address &&
          !pool_release(&device->pool, environment.address, environment.size)))
-        fatal("cannot destroy a stream on device %d: %s", device->number, gpu_error());
+        fatal("cannot destroy an event on device %d: %s", device->number, gpu_error());
     void *blocks[] = {operation->items.at,
                       operation->pinned.at,
                       operation->leaving.at,
@@ -78,9 +78,14 @@ struct operation *operation_begin(struct device *device, const struct origin *or
     struct operation *operation = device->idle_operations;
     if (operation) device->idle_operations = operation->next;
     device->busy_operations++;
+    struct shared_stream *shared =
+        origin->nowait ? streams_join(&device->gpu, &device->streams) : NULL;
     pthread_mutex_unlock(&device->lock);
     if (unlikely(!operation)) operation = create_operation(device);
     operation->origin = *origin;
+    operation->shared_stream = shared;
+    operation->stream =
+        shared ? shared->handle : stream_provide(&device->gpu, &operation->own_stream);
     return operation;
 }
 
@@ -183,6 +188,7 @@ static void release(struct operation *operation) {
     operation->next = device->idle_operations;
     device->idle_operations = operation;
     device->busy_operations--;
+    if (operation->shared_stream) operation->shared_stream->users--;
     pthread_mutex_unlock(&device->lock);
 }
 
@@ -197,8 +203,11 @@ static void resume_when_drained(struct operation *operation) {
 // Copies back start here, not on the encountering thread, since one to pageable memory blocks.
 static bool resume(struct job *job) {
     struct operation *operation = CONTAINER_OF(job, struct operation, job);
+    struct device *device = operation->device;
+    // The operation's work is done. Waiting for any stream fetches an error that it has caused.
+    operation->stream = stream_provide(&device->gpu, &device->streams.completion);
     if (operation->kernel_is_running) conclude_kernel(operation);
-    wait_for_stream(operation); // It has drained, and this fetches its errors.
+    wait_for_stream(operation);
     transfers_start(operation, FROM_DEVICE);
     if (operation->is_pending) {
         resume_when_drained(operation);
@@ -249,4 +258,5 @@ void operations_clear_device(struct device *device) {
         device->idle_operations = operation->next;
         destroy_operation(operation);
     }
+    streams_discard(&device->gpu, &device->streams);
 }

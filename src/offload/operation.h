@@ -1,8 +1,8 @@
 // One construct's or routine's work on a device, from its first copy to its last.
 //
 // An operation plans its copies in a pass over the table, under the device's lock, and makes them
-// afterwards, in a stream of its own. Its record is reused with its stream and its arrays, so a
-// construct allocates nothing but new mappings. One thread at a time works on it: the encountering
+// afterwards, in a stream. Its record is reused with its arrays, so a construct allocates
+// nothing but new mappings. One thread at a time works on it: the encountering
 // thread, and then for `nowait` the device's completion thread.
 #pragma once
 
@@ -38,18 +38,20 @@ struct device_block {
 struct operation {
     // These last as long as the record.
     struct device *device;
-    gpu_stream stream;
-    gpu_marker sent;      // Follows the copies to the device, if `is_writer`.
-    gpu_marker timing[2]; // Around the kernel, while events are wanted.
+    gpu_stream own_stream; // Made at the record's first use without `nowait`.
+    gpu_marker sent;       // Follows the copies to the device, if `is_writer`.
+    gpu_marker timing[2];  // Around the kernel, while events are wanted.
     struct device_block launch_environment;
     uint64_t sent_pass;     // The last pass for which `sent` was recorded; under the device's lock.
     struct operation *next; // While idle; under the device's lock.
 
     struct origin origin;
-    uint64_t pass;   // Its latest.
-    bool is_writer;  // Of some mapping.
-    bool is_pending; // The stream may still be at work.
-    bool has_failed; // Only a routine goes on after a failure.
+    gpu_stream stream;
+    struct shared_stream *shared_stream; // With `nowait`.
+    uint64_t pass;                       // Its latest.
+    bool is_writer;                      // Of some mapping.
+    bool is_pending;                     // The stream may still be at work.
+    bool has_failed;                     // Only a routine goes on after a failure.
     item_list items;
     VECTOR(struct mapping *) pinned;
     VECTOR(struct mapping *) leaving;

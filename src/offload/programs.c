@@ -22,7 +22,7 @@ __attribute__((constructor)) static void survive_fork(void) {
 
 enum entry_role entry_role(const struct offload_entry *entry) {
     if (entry->kind != ENTRY_KIND_OPENMP || entry->flags & ENTRY_REQUIRES) return ENTRY_IS_OTHER;
-    if (entry->flags & ENTRY_INDIRECT) return ENTRY_IS_FUNCTION;
+    if (entry->flags & (ENTRY_INDIRECT | ENTRY_VIRTUAL_TABLE)) return ENTRY_IS_FUNCTION;
     return entry->size > 0 ? ENTRY_IS_VARIABLE : ENTRY_IS_KERNEL;
 }
 

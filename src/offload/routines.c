@@ -6,11 +6,18 @@
 
 static const char *device_uid(int number) { return device_at(number)->gpu.uid; }
 
-// Only device memory is pooled. `allocations` remembers its size, and catches a wrong pointer.
+// Under unified_shared_memory, the host may use what omp_target_alloc returns.
+static enum driver_memory kind_on(const struct device *device, enum driver_memory kind) {
+    return kind == MEMORY_DEVICE && device->unified_memory ? MEMORY_MANAGED : kind;
+}
+
+// Only device memory is pooled. `allocations` remembers a block's size, gives only such a block a
+// device address, and catches a wrong pointer.
 static void *allocate(int number, enum driver_memory kind, size_t size, const void *caller) {
     struct device *device = device_ready(number);
     struct origin origin = {.caller = caller};
     char *block = NULL;
+    kind = kind_on(device, kind);
     if (kind == MEMORY_DEVICE)
         block = device_allocate(
             device, &(struct event){
@@ -19,7 +26,9 @@ static void *allocate(int number, enum driver_memory kind, size_t size, const vo
         return NULL;
     if (!block) return NULL;
     pthread_mutex_lock(&device->lock);
-    table_add(&device->allocations, (struct mapping){.host = block, .size = size});
+    table_add(&device->allocations, (struct mapping){.host = block,
+                                                     .device = kind == MEMORY_DEVICE ? block : NULL,
+                                                     .size = size});
     pthread_mutex_unlock(&device->lock);
     add_relaxed(&device->leases, 1);
     return block;
@@ -31,6 +40,7 @@ static void release(int number, enum driver_memory kind, void *address, const vo
     pthread_mutex_lock(&device->lock);
     struct mapping *record = table_find(&device->allocations, address, 1);
     size_t size = record && record->host == address ? record->size : 0;
+    if (size > 0 && kind == MEMORY_DEVICE && !record->device) kind = MEMORY_MANAGED;
     if (size > 0) table_discard(&device->allocations, record);
     pthread_mutex_unlock(&device->lock);
     if (size == 0) {

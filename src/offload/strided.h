@@ -8,16 +8,18 @@ struct plane {
     size_t size, rows, pitch;
 };
 
+enum { MAX_SECTION_RANK = 32 };
+
 struct section {
-    char *start;
     size_t extent; // From the first byte to the last.
     size_t planes; // 0 for an empty section.
     struct plane first_plane;
-    const struct strided_dimension *dimensions;
     size_t outer_rank; // The dimensions that lie outside a plane.
+    struct dimension {
+        size_t count, stride;
+    } dimensions[MAX_SECTION_RANK];
 };
 
-// `item` is one of `items`. Returns why it cannot be decoded, or NULL.
-const char *section_decode(struct section *section, const struct item *item, const item_list *items,
-                           const struct table *table);
+// `item` is a ROLE_SECTION among `items`.
+struct section section_read(const struct item *item, const item_list *items);
 struct plane section_plane(const struct section *section, size_t index);

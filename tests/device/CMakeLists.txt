@@ -98,7 +98,7 @@ if(HEDDLE_NVCC)
   add_test(NAME device.bench
            COMMAND ${run} --seed 1 -- ${PROJECT_BINARY_DIR}/bench/gpu/gpu-bench --check)
   add_test(NAME device.resources COMMAND ${PROJECT_SOURCE_DIR}/bench/gpu/resources.py
-           ${HEDDLE_LIB_DIR} ${HEDDLE_CUDA_ROOT})
+           ${HEDDLE_LIB_DIR} ${HEDDLE_CUDA_ROOT} --without-llvm)
 else()
   skipped_test(device.bench "nvcc is part of the CUDA toolkit")
   skipped_test(device.resources "ptxas is part of the CUDA toolkit")

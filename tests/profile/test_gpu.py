@@ -14,7 +14,7 @@ class Gpu(ProfileTest):
         return Report(result.stderr)
 
     def test_array_that_is_copied_again_and_again(self) -> None:
-        if not (LIBRARIES / "nvptx64/libompdevice.a").exists():
+        if not (LIBRARIES / "gpu.cfg").exists():
             self.skipTest("the device runtime is not built")
         self.output(HEDDLE, "cc", "--gpu", "-g", "-O2", SOURCES / "copies.c", "-o", "copies")
         kernel = place("copies.c", "kernel")

@@ -1,6 +1,6 @@
 // What compiled C++ expects of its run-time library. The device has no exceptions, so whatever
 // would throw stops the kernel.
-#include "../gpu.h"
+#include "../lock.h"
 
 // X(mangled name, parameters, what happened)
 #define FAILURES(X)                                                                                \
@@ -23,6 +23,22 @@
 #define DEFINE_FAILURE(name, parameters, event)                                                    \
     WEAK _Noreturn void name parameters { fail_plainly("a target region " event); }
 FAILURES(DEFINE_FAILURE)
+
+// The guard of a function's static variable. The compiler tests its first byte, which is set once
+// the variable has its value. Its second word is a lock.
+WEAK int __cxa_guard_acquire(uint32_t guard[2]) {
+    lock_word(&guard[1]);
+    if (load_relaxed(&guard[0]) == 0) return true;
+    unlock_word(&guard[1]);
+    return false;
+}
+
+WEAK void __cxa_guard_release(uint32_t guard[2]) {
+    // Release: pairs with the compiler's acquiring test.
+    fence_device();
+    store_relaxed(&guard[0], 1);
+    unlock_word(&guard[1]);
+}
 
 // The destructors of functions' static variables do not run: the variables go with the image.
 WEAK void *__dso_handle;

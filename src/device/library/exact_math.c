@@ -20,6 +20,14 @@
     WEAK real copysign##f(real x, real y) { return __builtin_copysign##f(x, y); }                  \
     WEAK real fma##f(real x, real y, real z) { return __builtin_elementwise_fma(x, y, z); }        \
                                                                                                    \
+    /* The linker calls this for a power with an integer exponent. */                              \
+    WEAK real heddle_powi##f(real x, int n) {                                                      \
+        real product = 1;                                                                          \
+        for (unsigned bits = n < 0 ? -(unsigned)n : (unsigned)n; bits; bits /= 2, x *= x)          \
+            if (bits % 2) product *= x;                                                            \
+        return n < 0 ? 1 / product : product;                                                      \
+    }                                                                                              \
+                                                                                                   \
     /* (a + bi) times, and over, (c + di). Infinite operands may give NaN. */                      \
     WEAK _Complex real __mul##complex_suffix(real a, real b, real c, real d) {                     \
         return __builtin_complex(a * c - b * d, a * d + b * c);                                    \

@@ -34,11 +34,15 @@ bool image_is_elf(struct image image) {
 
 bool image_allocates(struct image image) { return image_mentions(image, "malloc"); }
 
-// The driver sizes the stack itself unless a kernel recurses or calls through a pointer. Either
-// takes a function that was not inlined.
-bool image_calls_functions(struct image image) {
-    return image_is_elf(image) || image_mentions(image, "\n.func") ||
-           image_mentions(image, "\n.weak .func") || image_mentions(image, "\n.visible .func");
+struct needs image_needs(struct image image) {
+    struct needs needs = {0};
+    const char *found = image_find(image, image.bytes, NEEDS_PREFIX);
+    if (!found) return needs;
+    char name[128];
+    snprintf(name, sizeof name, "%.*s", image_identifier_length(image, found), found);
+    sscanf(name, NEEDS_PREFIX NEEDS_FORMAT, &needs.stack, &needs.recursive_frame,
+           &needs.thread_heap, &needs.team_heap);
+    return needs;
 }
 
 static int refuse_architecture(const struct gpu *gpu, int architecture, const char *suffix) {

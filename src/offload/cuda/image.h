@@ -1,4 +1,4 @@
-// Reading and preparing images, for the files of the CUDA back end.
+// Reading images, for the files of the CUDA back end.
 #pragma once
 
 #include "offload/gpu.h"
@@ -10,6 +10,3 @@ const char *image_find(struct image image, const char *from, const char *text);
 int image_identifier_length(struct image image, const char *from);
 
 bool image_is_elf(struct image image);
-
-// The text to give to the driver, which the caller frees.
-char *ptx_prepare(struct image image, struct name_list indirect);

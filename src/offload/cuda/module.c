@@ -7,15 +7,15 @@
 #include "offload/cuda/driver.h"
 #include "offload/cuda/image.h"
 
-bool gpu_module_load(const struct gpu *gpu, struct image image, struct name_list indirect,
-                     gpu_module *module) {
+bool gpu_module_load(const struct gpu *gpu, struct image image, gpu_module *module) {
     IN_CONTEXT(gpu);
     char log[1024] = "";
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     void *values[] = {log, (void *)(sizeof log - 1)};
-    char *text = image_is_elf(image) ? NULL : ptx_prepare(image, indirect);
-    bool loaded = CALL(cuModuleLoadDataEx, module, text ? text : image.bytes, COUNT_OF(options),
-                       options, values);
+    // The driver wants PTX to end with a NUL, which the image lacks.
+    char *text =
+        memcpy(allocate_zeroed(image.size + 1, 1, "a device image"), image.bytes, image.size);
+    bool loaded = CALL(cuModuleLoadDataEx, module, text, COUNT_OF(options), options, values);
     free(text);
     return loaded || (*log && cuda_refuse("%s: %s", gpu_error(), log));
 }

@@ -41,20 +41,6 @@ static void map_length(long length) {
 SCENARIO(maps_a_negative_length) { map_length(-1); }
 SCENARIO(maps_a_terabyte) { map_length(1L << 38); }
 
-SCENARIO(updates_a_strided_member_among_others) {
-    struct {
-        int first, rest[8];
-    } s = {0};
-#pragma omp target data map(to : s)
-    {
-#pragma omp target update to(s.first, s.rest[1 : 3 : 2])
-    }
-}
-
-TEST(strided_member_that_cannot_be_located_is_refused) {
-    CHECK_STOPS(updates_a_strided_member_among_others, "give it a directive of its own");
-}
-
 TEST(impossible_mapping_says_why) {
     CHECK_STOPS(extends_a_mapping, "cannot map numbers[2:4]");
     CHECK_STOPS(extends_a_mapping, "it extends beyond the mapping of 16 bytes");

@@ -121,3 +121,75 @@ TEST(strided_update_through_a_pointer) {
         for (int i = 0; i < 8; i++) CHECK_EQ(on_device(&a[i]), i % 3 == 0 ? i + 1 : 0);
     }
 }
+
+TEST(strided_update_with_an_offset_and_a_step_in_an_outer_dimension) {
+    CHECK_SECTION((0, 1, 1), (1, 2, 2), (0, 8, 1));
+}
+
+TEST(strided_update_with_a_step_known_at_run_time) {
+    for (int step = 1; step <= 2; step++) CHECK_SECTION((1, 2, step), (0, 2, step), (1, 3, step));
+}
+
+static int cells_set(void) {
+    int count = 0;
+    for (int i = 0; i < CELLS; i++) count += on_device(&cube[0][0][0] + i) != 0;
+    return count;
+}
+
+TEST(strided_update_with_subscripts_and_lengths_left_out) {
+    memset(cube, 0, sizeof cube);
+#pragma omp target data map(to : cube)
+    {
+        fill_from(1, &cube[0][0][0], CELLS);
+#pragma omp target update to(cube[2][1 : 3][6])
+        CHECK(cells_set() == 3 && on_device(&cube[2][3][6]) == cube[2][3][6]);
+#pragma omp target update to(cube[3][5][1 : : 3], cube[ : ][0][0])
+        CHECK(cells_set() == 10 && on_device(&cube[3][5][7]) == cube[3][5][7]);
+    }
+}
+
+TEST(strided_update_of_a_member_among_others) {
+    struct {
+        int first, rest[8];
+    } s = {0};
+#pragma omp target data map(to : s)
+    {
+        fill_from(1, s.rest, 8);
+        s.first = 9;
+#pragma omp target update to(s.first, s.rest[1 : 3 : 2])
+        CHECK(on_device(&s.first) == 9 && on_device(&s.rest[3]) == 4 && !on_device(&s.rest[4]));
+    }
+}
+
+static __attribute__((noinline)) void send_column_later(int rows, int (*grid)[rows], int *gate) {
+#pragma omp target update to(grid[0 : rows][1]) nowait depend(in : gate[0])
+}
+
+TEST(deferred_strided_update_of_a_variable_length_array_outlives_its_frame) {
+    int grid[3][3] = {0}, gate = 0;
+#pragma omp target data map(to : grid)
+    {
+        fill_from(1, &grid[0][0], 9);
+#pragma omp target nowait map(gate) depend(out : gate)
+        gate++;
+        send_column_later(3, grid, &gate);
+#pragma omp taskwait
+        for (int i = 0; i < 9; i++) CHECK_EQ(on_device(&grid[0][0] + i), i % 3 == 1 ? i + 1 : 0);
+    }
+}
+
+struct cell {
+    int *value;
+};
+#pragma omp declare mapper(deep : struct cell c) map(c, c.value[0 : 1])
+
+TEST(strided_update_uses_the_mapper) {
+    int values[4] = {0};
+    struct cell cells[4] = {{values}, {values + 1}, {values + 2}, {values + 3}};
+#pragma omp target data map(mapper(deep), to : cells[0 : 4])
+    {
+        fill_from(1, values, 4);
+#pragma omp target update to(mapper(deep) : cells[1 : 2 : 2])
+        for (int i = 0; i < 4; i++) CHECK_EQ(on_device(&values[i]), i % 2 ? i + 1 : 0);
+    }
+}

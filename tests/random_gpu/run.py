@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Builds random target regions with `heddle --gpu`, and runs them on the virtual GPU."""
+
+import argparse
+import itertools
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from language import C
+from regions import Generator
+
+LANGUAGES = {"c": C()}
+LEVELS = ["-O2", "-O0", "-O2 -g", "-O0 -g", "-O3", "-O1"]
+
+
+def attempt(*command: str | Path) -> str | None:
+    """The command's output if it fails."""
+    done = subprocess.run(
+        command,
+        env=os.environ | {"OMP_TARGET_OFFLOAD": "mandatory"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        check=False,
+    )
+    return f"{done.stdout}(status {done.returncode})" if done.returncode else None
+
+
+def check(options: argparse.Namespace, seed: int, cases: list[int]) -> str | None:
+    language = LANGUAGES[options.language]
+    level = LEVELS[seed % len(LEVELS)].split()
+    with tempfile.TemporaryDirectory() as folder:
+        source, program = Path(folder, "random" + language.suffix), Path(folder, "random")
+        source.write_text(Generator(language, seed).program(cases))
+        build = [options.heddle, language.command, "--gpu", "-w", *level, source, "-o", program]
+        run = [options.heddle, "run", "--virtual-gpu", "--seed", str(seed + 1)]
+        return attempt(*build) or attempt(*run, "--step-limit", "2000000000", "--", program)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("heddle", help="the heddle command")
+    parser.add_argument("seeds", type=int, nargs="*", help="without any: fresh ones, for a time")
+    parser.add_argument("--language", choices=LANGUAGES, default="c")
+    parser.add_argument("--cases", type=int, default=8, help="regions in each program")
+    parser.add_argument("--seconds", type=float, default=float(os.environ.get("DURATION", 1200)))
+    parser.add_argument("--print", type=int, metavar="CASE", help="print one case and do no more")
+    options = parser.parse_args()
+    if options.print is not None:
+        for seed in options.seeds:
+            print(Generator(LANGUAGES[options.language], seed).program([options.print]), end="")
+        return
+
+    end = time.monotonic() + options.seconds
+    fresh = itertools.takewhile(
+        lambda _: time.monotonic() < end, itertools.count(random.randrange(10**9))
+    )
+    programs = failures = 0
+    for seed in options.seeds or fresh:
+        programs += 1
+        if problem := check(options, seed, list(range(options.cases))):
+            failures += 1
+            print(f"seed {seed} ({LEVELS[seed % len(LEVELS)]}): {problem[:1500]}", flush=True)
+    print(f"{programs} programs of {options.cases} regions, {failures} failed")
+    sys.exit(failures != 0)
+
+
+if __name__ == "__main__":
+    main()
