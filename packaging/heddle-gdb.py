@@ -24,7 +24,7 @@ STATES = (
     ("taskwait_slowly", "in taskwait"),
     ("taskgroup_wait", "at the end of a taskgroup"),
     ("dependences_await", "waits for dependences"),
-    ("hold_back", "waits for its tasks"),
+    ("backlog_check", "waits for its tasks"),
     ("reduction_begin", "in a reduction"),
     ("member_leave", "at the end of the region"),
     ("(team|unusual)_barrier", "in a barrier"),

@@ -19,6 +19,9 @@
 #define sub_acq_rel(object, value) atomic_fetch_sub_explicit(object, value, memory_order_acq_rel)
 #define sub_seq_cst(object, value) atomic_fetch_sub_explicit(object, value, memory_order_seq_cst)
 #define or_seq_cst(object, value) atomic_fetch_or_explicit(object, value, memory_order_seq_cst)
+#define and_seq_cst(object, value) atomic_fetch_and_explicit(object, value, memory_order_seq_cst)
+#define exchange_seq_cst(object, value)                                                            \
+    atomic_exchange_explicit(object, value, memory_order_seq_cst)
 #define exchange_relaxed(object, value)                                                            \
     atomic_exchange_explicit(object, value, memory_order_relaxed)
 #define exchange_acquire(object, value)                                                            \

@@ -17,6 +17,13 @@
 enum { CACHE_LINE = 64, LINE_PAIR = 2 * CACHE_LINE };
 #define LINE_ALIGNED __attribute__((aligned(LINE_PAIR)))
 
+// Assigns only what differs, since a line that is not written stays in every reader's cache.
+#define SET_IF_CHANGED(field, value)                                                               \
+    do {                                                                                           \
+        __typeof__(field) updated = (value);                                                       \
+        if ((field) != updated) (field) = updated;                                                 \
+    } while (0)
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define CONTAINER_OF(pointer, type, field) ((type *)((char *)(pointer) - offsetof(type, field)))
 

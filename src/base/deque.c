@@ -1,7 +1,5 @@
 #include "base/deque.h"
 
-#include <stdlib.h>
-
 #include "base/alloc.h"
 
 enum { FIRST_CAPACITY = 512 };
@@ -17,11 +15,4 @@ COLD struct deque_ring *deque_grow(struct deque *deque) {
         store_relaxed(&ring->items[i & ring->mask], load_relaxed(&old->items[i & old->mask]));
     store_release(&deque->ring, ring); // For deque_peek.
     return ring;
-}
-
-void deque_destroy(struct deque *deque) {
-    for (struct deque_ring *ring = load_relaxed(&deque->ring), *older; ring; ring = older) {
-        older = ring->older;
-        free(ring);
-    }
 }

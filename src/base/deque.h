@@ -24,7 +24,6 @@ struct deque {
 };
 
 struct deque_ring *deque_grow(struct deque *deque);
-void deque_destroy(struct deque *deque);
 
 // For the owner. Thieves may have made the size smaller already.
 static inline int64_t deque_bottom(const struct deque *deque) {
@@ -34,16 +33,23 @@ static inline int64_t deque_size(const struct deque *deque) {
     return deque_bottom(deque) - load_relaxed(&deque->top);
 }
 
-// Returns whether the deque was empty.
-static inline bool deque_push(struct deque *deque, void *item) {
+// For anybody.
+static inline bool deque_is_empty(const struct deque *deque) {
+    int64_t top = load_seq_cst(&deque->top);
+    return load_seq_cst(&deque->bottom) <= top;
+}
+
+// Returns how many items were there before. The push is sequentially consistent, so the owner can
+// next ask whether anybody has to be told of it.
+static inline int64_t deque_push(struct deque *deque, void *item) {
     int64_t bottom = deque_bottom(deque);
     // Acquire: the thief that took a slot's last item has read it.
     int64_t size = bottom - load_acquire(&deque->top);
     struct deque_ring *ring = load_relaxed(&deque->ring);
     if (unlikely(!ring || size > ring->mask)) ring = deque_grow(deque);
     store_relaxed(&ring->items[bottom & ring->mask], item);
-    store_release(&deque->bottom, bottom + 1); // For deque_peek.
-    return size == 0;
+    store_seq_cst(&deque->bottom, bottom + 1);
+    return size;
 }
 
 // The newest item, if its position is `mark` or above.

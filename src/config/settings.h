@@ -56,8 +56,15 @@ struct settings {
     bool cancellation;
     enum schedule_kind schedule;
     bool schedule_monotonic;
-    int schedule_chunk; // 0 when not given.
+    int schedule_chunk;   // 0 when not given.
+    bool monotonic_loops; // KMP_FORCE_MONOTONIC_DYNAMIC_SCHEDULE
     int max_task_priority;
+    bool task_throttling;      // KMP_ENABLE_TASK_THROTTLING
+    bool task_scopes;          // KMP_TASK_STEALING_CONSTRAINT
+    int task_deferral;         // KMP_TASKING
+    unsigned kept_levels;      // KMP_HOT_TEAMS_MAX_LEVEL
+    bool passive;              // OMP_WAIT_POLICY=passive, which wins over all that sets spin_ns.
+    bool direct_reduction;     // KMP_FORCE_REDUCTION=atomic or critical.
     size_t stack_size;         // 0 when unset.
     int64_t spin_ns;           // From OMP_WAIT_POLICY, KMP_BLOCKTIME and GOMP_SPINCOUNT.
     enum library_mode library; // Already taken into account in spin_ns and num_threads.

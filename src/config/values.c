@@ -190,6 +190,7 @@ READER(read_wait_policy) {
     int active;
     if (!scan_keyword(scanner, setting->keywords, &active)) return false;
     into->spin_ns = active ? SPIN_FOREVER : 0;
+    into->passive = !active;
     return true;
 }
 
@@ -242,6 +243,21 @@ READER(read_barrier_pattern) {
 }
 
 const struct value_type library_value = {read_library, show_keyword, NULL};
+READER(read_reduction_method) {
+    int by_tree;
+    if (!scan_keyword(scanner, setting->keywords, &by_tree)) return false;
+    into->deterministic_reduction = by_tree;
+    into->direct_reduction = !by_tree;
+    return true;
+}
+
+SHOWER(show_reduction_method) {
+    if (!from->deterministic_reduction && !from->direct_reduction) return "";
+    return keyword_name(setting->keywords, from->deterministic_reduction);
+}
+
+const struct value_type reduction_method_value = {read_reduction_method, show_reduction_method,
+                                                  NULL};
 const struct value_type wait_policy_value = {read_wait_policy, show_wait_policy, NULL};
 const struct value_type spin_count_value = {
     read_spin_count, show_spin_count, "infinite, or an integer with an optional k, M, G or T"};

@@ -13,7 +13,8 @@ extern const struct value_type stack_value; // size_t; the row's `min` is the un
 
 // These know their own fields, or what else their value implies.
 extern const struct value_type num_threads_value, nested_value, thread_limit_value;
-extern const struct value_type library_value, wait_policy_value, spin_count_value, block_time_value;
+extern const struct value_type library_value, reduction_method_value, wait_policy_value,
+    spin_count_value, block_time_value;
 extern const struct value_type binding_text_value, kmp_affinity_value, proc_bind_value;
 extern const struct value_type schedule_value, schedule_variants_value, barrier_pattern_value,
     default_device_value;

@@ -12,16 +12,3 @@ bool single_begin(struct member *member, bool has_no_end, const void *caller);
 // A barrier that hands every thread the pointer that one of them gave; the others give NULL.
 // Another barrier must follow before the next. Returns NULL if the region is cancelled.
 void *team_broadcast(struct thread *self, void *data, const void *caller);
-
-// How a thread's part of a reduction gets into the result.
-enum reduction_duty {
-    REDUCTION_TAKEN,  // Another thread has combined it with its own.
-    REDUCTION_PLAIN,  // The caller adds it, and then calls reduction_end.
-    REDUCTION_ATOMIC, // The caller adds it atomically.
-};
-
-// `atomic` says that the caller has a cheap atomic form.
-enum reduction_duty reduction_begin(struct thread *self, void *data, combiner *combine, bool atomic,
-                                    const void *caller);
-// It does nothing after the other duties.
-void reduction_end(struct thread *self, const void *caller);

@@ -16,7 +16,7 @@ bool cancel_is_active(const struct thread *self, enum cancel_kind kind);
 bool task_is_cancelled(const struct team *team, const struct task *task);
 
 // Whether the barrier of this epoch will never be complete.
-static inline bool barrier_is_cancelled(const struct team *team, uint32_t epoch) {
-    uint64_t stamp = load_acquire(&team->cancelled_at);
-    return stamp && (int32_t)(epoch - (uint32_t)stamp) >= 0;
+static inline bool barrier_is_cancelled(const struct team *team, uint64_t epoch) {
+    uint64_t stamp = load_acquire(&team->cancellation.region);
+    return stamp && epoch >= stamp;
 }

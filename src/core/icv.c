@@ -1,6 +1,5 @@
 #include "core/icv.h"
 
-#include "base/alloc.h"
 #include "core/thread.h"
 
 struct icvs icvs_initial(void) {
@@ -19,17 +18,9 @@ struct icvs icvs_initial(void) {
     };
 }
 
-// Descendants may still read the copy that the task made last, and it outlives them all.
 struct icvs *icvs_modify(struct thread *self) {
-    struct task *task = self->task;
-    struct task_extras *extras = task_extras(self, task);
-    if (!extras->icv_copies || task_outstanding(task)) {
-        struct icv_copy *copy = allocate_zeroed(1, sizeof *copy, "control variables");
-        *copy = (struct icv_copy){.icvs = *task->icvs, .older = extras->icv_copies};
-        extras->icv_copies = copy;
-        task->icvs = &copy->icvs;
-    }
-    return &extras->icv_copies->icvs;
+    if (!(self->task->flags & TASK_OWNS_ICVS)) task_own_icvs(self, self->task);
+    return &self->task->extras->icvs;
 }
 
 unsigned default_team_size(void) {

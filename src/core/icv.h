@@ -1,6 +1,7 @@
 // The internal control variables that belong to a task.
 //
-// Tasks share one record by pointer, and a task that changes a variable gets a copy.
+// Tasks share their team's record by pointer. A task that changes a variable gets a copy, and from
+// then on so does each task that it makes.
 #pragma once
 
 #include <limits.h>

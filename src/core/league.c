@@ -29,19 +29,9 @@ unsigned league_thread_limit(void) {
 void league_set_num_teams(unsigned num_teams) { store_relaxed(&set_num_teams, num_teams); }
 void league_set_thread_limit(unsigned limit) { store_relaxed(&set_thread_limit, limit); }
 
-// The thread stays where it is, and one that is not yet bound stays so until its first region.
-static void stay_in_place(struct thread *self, struct team *team) {
-    struct placement here = self->member->placement;
-    here.place = self->place;
-    team->arrangement.size = 0;
-    team_member(team, 0)->placement = here;
-}
-
 static void enter_initial_region(struct thread *self, const struct icvs *icvs,
                                  const struct contention_group *group) {
-    struct team *team = region_take_team(self, 1, BIND_FALSE);
-    stay_in_place(self, team);
-    task_set_floors(team_member(team, 0), false);
+    struct team *team = region_take_staying_team(self);
     team->own_group = *group;
     region_describe(self, team, &(struct surroundings){.icvs = *icvs});
     region_launch(self, team, NULL);
@@ -151,9 +141,9 @@ void league_run(struct thread *self, struct league_clauses clauses, const struct
     } else if (!clauses.in_turn) {
         size = min_u64(num_teams, max_u64(cpus, SMALL_LEAGUE));
     }
-    bool bound = icv_bind(self) != BIND_FALSE && !clauses.in_turn;
-    struct team *team = region_take_team(self, size, bound ? settings.league_bind : BIND_FALSE);
-    if (clauses.in_turn) stay_in_place(self, team);
+    enum bind_policy policy = icv_bind(self) == BIND_FALSE ? BIND_FALSE : settings.league_bind;
+    struct team *team = clauses.in_turn ? region_take_staying_team(self)
+                                        : region_take_team(self, size, policy, false);
 
     const struct team *outer = self->member->team;
     struct surroundings around = {.icvs = *self->task->icvs,

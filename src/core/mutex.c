@@ -63,7 +63,6 @@ static uint32_t nest_holder(const struct nest_lock *nest, enum lock_owner owner)
 
 static int nest_deeper(struct nest_lock *nest, enum mutex_kind kind, const void *caller) {
     nest->count++;
-    thread_peek()->locks_held++;
     EMIT(EVENT_MUTEX_ACQUIRED, caller, nest, kind);
     return (int)nest->count;
 }
@@ -85,6 +84,5 @@ int nest_lock_test(struct nest_lock *nest, enum lock_owner owner, const void *ca
 
 void nest_lock_release(struct nest_lock *nest, const void *caller) {
     EMIT(EVENT_MUTEX_RELEASE, caller, nest, MUTEX_NEST_LOCK);
-    thread_current()->locks_held--;
     if (--nest->count == 0) lock_release(&nest->lock);
 }

@@ -26,7 +26,6 @@ void mutex_release_slowly(struct lock *lock, enum mutex_kind kind, const void *c
 
 static ALWAYS_INLINE void mutex_acquire(struct lock *lock, enum mutex_kind kind,
                                         const void *caller) {
-    if (kind == MUTEX_CRITICAL) thread_current()->locks_held++;
     uint32_t free = load_relaxed(&mutex_free_word);
     if (unlikely(!cas_acquire(&lock->word, &free, LOCK_ANONYMOUS)))
         mutex_acquire_slowly(lock, kind, caller);
@@ -34,12 +33,8 @@ static ALWAYS_INLINE void mutex_acquire(struct lock *lock, enum mutex_kind kind,
 
 static ALWAYS_INLINE void mutex_release(struct lock *lock, enum mutex_kind kind,
                                         const void *caller) {
-    if (kind == MUTEX_CRITICAL) thread_current()->locks_held--;
-    if (likely(load_relaxed(&lock->word) == LOCK_ANONYMOUS)) {
-        store_release(&lock->word, 0);
-    } else {
+    if (unlikely(!lock_try_release_as(lock, LOCK_ANONYMOUS)))
         mutex_release_slowly(lock, kind, caller);
-    }
 }
 
 // One kind of lock serves every hint, so only tools hear of it. Call it before the operation.

@@ -6,17 +6,11 @@
 #include "core/affinity_display.h"
 #include "core/barrier.h"
 #include "core/blas.h"
+#include "core/locality.h"
 #include "core/task/finish.h"
 #include "core/task/schedule.h"
 #include "core/task/spawn.h"
-#include "core/worker.h"
-
-// A line that is not written stays in every worker's cache.
-#define UPDATE(field, value)                                                                       \
-    do {                                                                                           \
-        __typeof__(field) updated = (value);                                                       \
-        if ((field) != updated) (field) = updated;                                                 \
-    } while (0)
+#include "core/worker_pool.h"
 
 // Takes up to `wanted` workers from what the thread limit leaves.
 static unsigned reserve_workers(struct contention_group *group, unsigned limit, unsigned wanted) {
@@ -51,48 +45,72 @@ static void keep_spare(struct team **spares, struct team *team) {
     *spares = team;
 }
 
-static bool is_arranged(const struct team *team, unsigned size, enum bind_policy policy,
-                        const struct placement *primary) {
+static ALWAYS_INLINE bool is_arranged(const struct team *team, unsigned size,
+                                      enum bind_policy policy, bool as_libgomp,
+                                      const struct placement *primary) {
     const struct arrangement *last = &team->arrangement;
-    return last->size == size && last->policy == policy &&
+    return last->size == size && last->policy == policy && last->as_libgomp == as_libgomp &&
+           !last->stays &&
            (policy == BIND_FALSE ||
             !memcmp(&last->primary, primary, offsetof(struct placement, location)));
 }
 
-static COLD void arrange(struct team *team, unsigned size, enum bind_policy policy,
-                         const struct placement *primary) {
-    team_arrange(team, &(struct arrangement){size, policy, *primary});
+static NOINLINE void arrange(struct thread *self, struct team *team, unsigned size,
+                             enum bind_policy policy, bool as_libgomp) {
+    team_arrange(
+        self, team,
+        &(struct arrangement){size, policy, as_libgomp, .primary = self->member->placement});
 }
 
 // Teams of one are kept apart, so that an inactive region does not change which workers the
 // regions inside it get.
+static struct team *take_serial_team(struct thread *self) {
+    struct team *team = take_spare(self, &self->spare_serial_teams);
+    if (!team) fatal("out of memory for a team");
+    return team;
+}
+
 ALWAYS_INLINE struct team *region_take_team(struct thread *self, unsigned size,
-                                            enum bind_policy policy) {
+                                            enum bind_policy policy, bool as_libgomp) {
     const struct placement *primary = &self->member->placement;
     struct team *team = size > 1 ? take_spare(self, &self->spare_teams) : NULL;
     if (likely(team)) {
-        if (unlikely(!is_arranged(team, size, policy, primary)))
-            arrange(team, size, policy, primary);
-        if (likely(team->size > 1)) return team;
+        if (unlikely(!is_arranged(team, size, policy, as_libgomp, primary) ||
+                     !team->staffing.keeps_workers))
+            arrange(self, team, size, policy, as_libgomp);
+        if (team->size > EXCHANGE_SEATS && load_relaxed(&team->region) % SURVEY_INTERVAL == 0)
+            locality_review(team);
+        if (likely(team->size > 1)) {
+            self->leading++;
+            return team;
+        }
         keep_spare(&self->spare_teams, team);
     }
-    team = take_spare(self, &self->spare_serial_teams);
-    if (!team) fatal("out of memory for a team");
-    if (unlikely(!is_arranged(team, 1, policy, primary))) arrange(team, 1, policy, primary);
+    team = take_serial_team(self);
+    if (unlikely(!is_arranged(team, 1, policy, as_libgomp, primary)))
+        arrange(self, team, 1, policy, as_libgomp);
+    return team;
+}
+
+struct team *region_take_staying_team(struct thread *self) {
+    struct arrangement wanted = {.size = 1, .stays = true, .primary = self->member->placement};
+    wanted.primary.place = self->place;
+    struct team *team = take_serial_team(self);
+    team_arrange(self, team, &wanted);
     return team;
 }
 
 ALWAYS_INLINE void region_describe(struct thread *self, struct team *team,
                                    const struct surroundings *around) {
-    UPDATE(team->level, around->level);
-    UPDATE(team->active_level, around->active_level);
-    UPDATE(team->is_league, around->is_league);
-    UPDATE(team->is_initial, !around->group);
-    UPDATE(team->group, around->group ? around->group : &team->own_group);
-    UPDATE(team->outer, self->member == no_thread.member ? NULL : self->member);
-    UPDATE(team->encountering, self->task);
+    SET_IF_CHANGED(team->level, around->level);
+    SET_IF_CHANGED(team->active_level, around->active_level);
+    SET_IF_CHANGED(team->is_league, around->is_league);
+    SET_IF_CHANGED(team->is_initial, !around->group);
+    SET_IF_CHANGED(team->group, around->group ? around->group : &team->own_group);
+    SET_IF_CHANGED(team->outer, self->member == no_thread.member ? NULL : self->member);
+    SET_IF_CHANGED(team->encountering, self->task);
     if (memcmp(&team->icvs, &around->icvs, sizeof team->icvs) != 0) team->icvs = around->icvs;
-    if (team->size > 1) UPDATE(team->fp_mode, fp_mode_get());
+    if (team->size > 1) SET_IF_CHANGED(team->fp_mode, fp_mode_get());
     store_relaxed(&team->region, load_relaxed(&team->region) + 1);
 }
 
@@ -121,10 +139,8 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
     enum bind_policy policy = icv_bind(self);
     if (policy != BIND_FALSE && clauses->bind != BIND_FALSE) policy = clauses->bind;
 
-    struct team *team = region_take_team(self, size, policy);
+    struct team *team = region_take_team(self, size, policy, clauses->as_libgomp);
     team->reserved = reserved;
-    if (team->size == 1)
-        task_set_floors(team_member(team, 0), clauses->queues_alone || settings.max_task_priority);
     struct surroundings around = {.icvs = *icvs,
                                   .group = outer->group,
                                   .level = outer->level + 1,
@@ -143,12 +159,20 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
     return team;
 }
 
-static void launch_children(struct seat *seat, const struct work *work) {
+static struct launch *launch_of(struct seat *seat) {
+    return &member_thread(member_of(seat))->worker.launch;
+}
+
+static void launch_children(struct seat *seat, const struct work *work, uint64_t ticket) {
     if (!seat->child_count) return;
-    for (unsigned i = 0; i < seat->child_count; i++)
-        worker_post(member_of(seat->children[i]), work);
+    for (unsigned i = 0; i < seat->child_count; i++) {
+        struct launch *launch = launch_of(seat->children[i]);
+        launch->work = *work;
+        chaos_point();
+        store_release(&launch->ticket, ticket);
+    }
     fence_seq_cst();
-    for (unsigned i = 0; i < seat->child_count; i++) waiter_wake(&seat->children[i]->waiter);
+    for (unsigned i = 0; i < seat->child_count; i++) seat_wake(seat->children[i]);
 }
 
 static void invoke_original(void *work) {
@@ -180,45 +204,34 @@ static COLD void announce_implicit_task(struct thread *self, struct work *work) 
         affinity_display_if_changed(self);
 }
 
-void member_enter(struct thread *self, struct member *member, struct work *work) {
-    launch_children(&member->seat, work);
-    if (unlikely(member->rearranged)) member_rearrange(member);
-    member->victims.region++;
-    member->cursor.next_base = 0;
+void member_enter(struct thread *self, struct member *member, struct work *work, uint64_t ticket) {
+    if (unlikely(ticket_region(ticket) != member->region + 1)) {
+        member_rejoin(member, ticket_size(ticket));
+    } else if (unlikely(ticket_size(ticket) != member_team_size(member))) {
+        member_resize(member, ticket_size(ticket));
+    }
+    launch_children(&member->seat, work, ticket);
+    member->region = ticket_region(ticket);
+    member->next_base = 0;
     self->member = member;
     self->task = &member->implicit;
-    if (member_number(member) == 0) {
-        // An earlier region at this depth may have had another policy.
-        thread_move(self, member->placement.place);
-    } else if (unlikely(fp_mode_get() != member->team->fp_mode) && settings.inherit_fp_mode) {
+    thread_move(self, member->placement.place);
+    if (unlikely(member->locality.follows)) locality_note(member);
+    if (member_number(member) && unlikely(fp_mode_get() != member->team->fp_mode) &&
+        settings.inherit_fp_mode)
         fp_mode_set(member->team->fp_mode);
-    }
     if (unlikely(!member->plain || hooks_on || settings.display_affinity) &&
         (task_watched() || settings.display_affinity))
         announce_implicit_task(self, work);
-}
-
-// What a short region writes last, such as a reduction's result, often lies in the primary thread's
-// frame, where the first argument points. Fetched during the wait, it comes back beside the join
-// instead of after it.
-static const void *likely_result(const struct launch *launch) {
-    enum { NEARBY = 64 * 1024 };
-    const void *argument = launch->work.arguments[0].pointer;
-    return (uintptr_t)argument - (uintptr_t)&argument < NEARBY ? argument : launch;
 }
 
 // The join has its own words: threads of a cancelled region have not all met the same barriers.
 static void join_children(struct thread *self) {
     struct seat *seat = &self->member->seat;
     for (unsigned i = 0; i < seat->child_count; i++) {
-        const struct launch *launch = &member_of(seat->children[i])->launch;
-        const void *result = likely_result(launch);
-        uint32_t go = load_relaxed(&launch->go);
-        struct wait wait = wait_begin(&seat->waiter, SLEEP_ANY_TASK);
-        while (load_acquire(&launch->joined) != go) {
-            if (!wait.timed) __builtin_prefetch(result);
-            work_or_pause(self, &wait, NULL);
-        }
+        const struct launch *launch = launch_of(seat->children[i]);
+        struct waiting wait = wait_begin(&self->waiter);
+        while (load_acquire(&launch->ticket)) work_or_pause(self, &wait, NULL);
         wait_end(&wait);
     }
 }
@@ -250,6 +263,8 @@ static COLD void announce_joined(struct thread *self, const void *caller) {
 void member_leave(struct thread *self, const void *caller) {
     struct member *member = self->member;
     bool is_heard = hooks_on;
+    if (unlikely(!member->plain) && load_relaxed(&member->team->cancellation.region))
+        store_release(&member->range.left_region, member->region);
     if (unlikely(is_heard)) announce_arrival(self, caller);
     task_await_descendants(self);
     if (unlikely(member->implicit.flags & TASK_HAS_EXTRAS)) {
@@ -261,16 +276,15 @@ void member_leave(struct thread *self, const void *caller) {
 }
 
 void region_launch(struct thread *self, struct team *team, struct work *work) {
-    member_enter(self, team_member(team, 0), work);
+    member_enter(self, team_member(team, 0), work,
+                 ticket_make(load_relaxed(&team->region), team->size));
 }
 
 static void tidy(struct team *team) {
-    if (load_relaxed(&team->has_tasks)) store_relaxed(&team->has_tasks, false);
-    if (unlikely(load_relaxed(&team->cancelled_at) | load_relaxed(&team->loop_cancelled_at))) {
-        store_relaxed(&team->cancelled_at, 0);
-        store_relaxed(&team->loop_cancelled_at, 0);
-        team->arrangement.size = 0;
-    }
+    if (unlikely(load_relaxed(&team->cancellation.region) | load_relaxed(&team->cancellation.loop)))
+        team_restart(team);
+    // The workers can be taken before the thread limit lets anybody else ask for them.
+    if (unlikely(!team->staffing.keeps_workers) && team->size > 1) pool_lend(team);
     if (unlikely(team->reserved)) {
         sub_relaxed(&team->group->workers, team->reserved);
         team->reserved = 0;
@@ -282,6 +296,7 @@ void region_end(struct thread *self, const void *caller) {
     struct team *team = member->team;
     member_leave(self, caller);
     tidy(team);
+    self->leading -= team->size > 1;
     self->member = team->outer;
     self->task = team->encountering;
     if (unlikely(self->place >= 0) && placement_resets() && self->member &&

@@ -36,9 +36,12 @@ struct surroundings {
 };
 
 // The part of region_form that leagues and initial regions share with it.
-struct team *region_take_team(struct thread *self, unsigned size, enum bind_policy policy);
+struct team *region_take_team(struct thread *self, unsigned size, enum bind_policy policy,
+                              bool as_libgomp);
+// A team of one whose thread stays where it is. One that is not yet bound stays so.
+struct team *region_take_staying_team(struct thread *self);
 void region_describe(struct thread *self, struct team *team, const struct surroundings *around);
 
 // What every member does around its implicit task, with its children in the tree.
-void member_enter(struct thread *self, struct member *member, struct work *work);
+void member_enter(struct thread *self, struct member *member, struct work *work, uint64_t ticket);
 void member_leave(struct thread *self, const void *caller);

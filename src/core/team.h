@@ -1,38 +1,13 @@
-// Teams and their members.
+// A team is the members of a region. Its primary thread keeps it for the next region.
 //
-// A team belongs to its primary thread, which keeps it between regions together with its workers.
-// So a thread number is always the same thread, and threadprivate data persists. Its memory stays
-// until the workers have ended, since an idle worker still reads it.
+// A team has the members of its largest region so far, and a smaller region uses the first of them.
+// Teams and members are recycled but never freed, since idle workers and late wakers still read
+// them.
 #pragma once
 
-#include <pthread.h>
 #include <stdio.h>
 
-#include "base/deque.h"
-#include "core/loop/state.h"
-#include "core/task/inbox.h"
-#include "sync/barrier.h"
-#include "topo/placement.h"
-
-enum { WORK_ARGUMENTS = 5 };
-
-// What each thread of a region does. The front end decides what the words mean.
-struct work {
-    void (*invoke)(struct thread *self, const struct work *work);
-    void (*function)(void);
-    union {
-        void *pointer;
-        uintptr_t number;
-    } arguments[WORK_ARGUMENTS];
-};
-
-// A region reaches a worker, and its end comes back, on this one cache line.
-struct launch {
-    _Atomic uint32_t go;     // The parent in the tree raises it, after it has written `work`.
-    _Atomic uint32_t joined; // The worker copies `go` when its subtree has finished.
-    struct work work;        // With no `invoke`, the worker ends.
-};
-_Static_assert(sizeof(struct launch) == CACHE_LINE, "a launch is one line");
+#include "core/member.h"
 
 // An initial thread and the threads that descend from it.
 struct contention_group {
@@ -42,129 +17,95 @@ struct contention_group {
     struct team *league; // The threads that run the league's teams, if they run side by side.
 };
 
-// Whom a member steals from. It is the owner's copy, so it holds while the team is rearranged.
-struct victims {
-    struct seat **seats;
-    uint16_t *order; // Nearest first; NULL when threads are not bound.
-    unsigned count;
-    uint64_t region;          // The member's last region.
-    int64_t rest_ns, next_ns; // After a steal that did not pay, it leaves the others alone.
-    // While it waits in a barrier; otherwise NULL. See member_is_behind.
-    const _Atomic uint32_t *gate;
-    uint32_t gate_epoch;
-};
-
-// One thread's part in one team.
-struct member {
-    struct seat seat;
-
-    // Constant.
-    LINE_ALIGNED struct team *team;
-    struct thread *thread;
-    pthread_t handle; // Of a worker.
-    // The primary thread writes these between regions.
-    bool rearranged; // And the owner clears it.
-    bool alone;      // In a team of one, or in the child of a fork.
-    bool plain;      // Not alone, and neither hooks_exact nor cancellation is on.
-    unsigned queue_floor, recursion_floor; // See task_should_run_now.
-    struct placement placement;
-    // Owner only.
-    bool reducing;            // Between REDUCTION_PLAIN and reduction_end.
-    unsigned dependent_tasks; // That it has queued.
-    struct cursor cursor;
-    struct victims victims;
-    struct loop loop;
-    void (*watched_invoke)(struct thread *self, const struct work *work); // See invoke_watched.
-
-    LINE_ALIGNED struct task implicit;
-    LINE_ALIGNED struct launch launch;
-    LINE_ALIGNED struct deque deque;
-    LINE_ALIGNED struct range range;
-    struct awaited_progress awaited;
-};
-
-// What a team was last arranged for.
+// What a region asks of its team.
 struct arrangement {
     unsigned size;
     enum bind_policy policy;
+    bool as_libgomp; // See member_tasks.
+    bool stays;      // A team of one whose thread keeps `primary` as its placement.
     struct placement primary;
+};
+
+// The places of a bound team of one size.
+struct seating {
+    unsigned size;
+    struct placement *placements;
+    uint32_t *weights; // See team_loops.
+};
+
+// See worker_pool.c.
+struct staffing {
+    _Atomic uint32_t counts;
+    bool keeps_workers; // Otherwise it lends them between its regions.
+    bool is_listed;
+    struct team *next_listed;
+    int64_t retry_ns; // When to ask again for threads that the system refused.
+};
+
+// See locality.h.
+struct team_locality {
+    _Atomic unsigned moves; // Members add to it.
+    bool follows, has_asked;
+    int64_t since_ns; // When the team last grew, or was regrouped.
+    _Atomic uint64_t regroup_epoch, regrouped_epoch;
+    _Atomic unsigned gathered;
 };
 
 struct team {
     // The primary thread writes these between regions, and only when they change.
-    unsigned size;
     unsigned level, active_level;
     bool is_league;
     bool is_initial;           // It stands for the implicit region around an initial task.
+    bool as_libgomp;           // See member_tasks.
     struct member *outer;      // The primary thread's member in the enclosing team.
     struct task *encountering; // And its task there.
     struct contention_group *group;
     struct icvs icvs;
     uint64_t fp_mode;
-    struct seat **seats;
+    _Atomic(struct seat **) seats;
+    _Atomic unsigned member_count;
     struct placement *placements; // NULL when threads are not bound.
-    uint32_t *weights;     // On a hybrid machine: the sum of the capacities before each member.
-    FILE *affinity_stream; // Where this region displays its affinity; NULL if it does not.
-    // Any member sets these; the primary thread clears them after the region.
-    _Atomic bool has_tasks;
-    _Atomic uint64_t cancelled_at, loop_cancelled_at; // See cancel.c.
+    FILE *affinity_stream;        // Where this region displays its affinity; NULL if it does not.
+    // Any member sets these, and the primary thread clears them after the region. See cancel.c.
+    struct {
+        _Atomic uint64_t region, loop;
+    } cancellation;
 
-    LINE_ALIGNED struct exchange exchange;
-    _Atomic uint64_t singles; // The single constructs that have been taken.
-    void *broadcast;          // Written before a barrier, and read after it.
+    LINE_ALIGNED _Atomic uint64_t singles; // The single constructs that have been taken.
+    struct exchange exchange;
+    void *broadcast; // Written before a barrier, and read after it.
 
-    // In a team that exchanges, each member's last loop in which it has run dry. See steal.c.
-    LINE_ALIGNED _Atomic uint64_t dry[EXCHANGE_SEATS];
-
-    LINE_ALIGNED struct sleepers sleepers;
-    _Atomic unsigned events_pending; // Detached tasks that are not complete.
+    // What a member that has sat a region out copies. The primary thread writes it.
+    LINE_ALIGNED struct cursor cursor;
+    uint64_t epoch;
 
     LINE_ALIGNED struct lock reduction_lock;
-    struct lock exclusion_lock; // For mutexinoutset.
-    struct workshares workshares;
-    LINE_ALIGNED struct inbox inbox;
+    struct team_loops loops;
+    struct team_tasks tasks;
+    LINE_ALIGNED struct team_locality locality;
 
-    // The primary thread's own. Thieves read `region`.
+    // The primary thread's own. Thieves read `region`, and tools read `size`.
     LINE_ALIGNED _Atomic uint64_t region;
+    unsigned size;
     struct team *next_spare;
     struct arrangement arrangement;
-    unsigned reserved; // From the contention group.
-    unsigned member_count;
+    struct seating seatings[2]; // The first is in use, and the second is for the size before.
+    unsigned reserved;          // From the contention group.
     struct team_tables *tables;
-    int64_t retry_ns; // When to ask again for threads that the system refused.
+    struct staffing staffing;
     struct contention_group own_group;
     bool program_calls_body; // Kept only while a tool listens.
     struct team_tools tools;
 };
 
-static inline struct member *member_of(struct seat *seat) {
-    return CONTAINER_OF(seat, struct member, seat);
-}
 static inline struct member *team_member(const struct team *team, unsigned number) {
-    return member_of(team->seats[number]);
-}
-static inline unsigned member_number(const struct member *member) { return member->seat.number; }
-static inline unsigned member_team_size(const struct member *member) { return member->seat.size; }
-
-// The `index`th of victims.count teammates.
-static inline struct member *member_victim(const struct member *member, unsigned index) {
-    const struct victims *victims = &member->victims;
-    if (victims->order) return member_of(victims->seats[victims->order[index]]);
-    unsigned number = member_number(member) + 1 + index;
-    return member_of(
-        victims->seats[number > victims->count ? number - victims->count - 1 : number]);
+    return member_of(load_acquire(&team->seats)[number]);
 }
 
 // An idle worker may find a task of a region that it has not entered. This tells it so, if it asks
 // after it has seen the task: the task was published after the region's number.
 static inline bool member_is_current(const struct member *member) {
-    return member->victims.region == load_relaxed(&member->team->region);
-}
-
-// A thread that is still in a barrier may find a task of a teammate that has left it. It must not
-// run that ahead of its own code after the barrier. As above, it asks after it has seen the task.
-static inline bool member_is_behind(const struct member *member) {
-    return member->victims.gate && epoch_reached(member->victims.gate, member->victims.gate_epoch);
+    return member->region == load_relaxed(&member->team->region);
 }
 
 // The member at `level` (from 0 to the member's own) that the thread descends from.
@@ -173,17 +114,30 @@ struct member *member_ancestor(struct member *member, unsigned level);
 // A team that has only its primary thread; NULL when there is no memory for it.
 struct team *team_create(struct thread *primary);
 
-// Ends the workers, and frees each team of a list that next_spare links.
-void teams_destroy(struct team *list);
+// For a team that has no workers.
+void team_recycle(struct team *team);
 
-void member_init(struct member *member, struct team *team, struct thread *thread, unsigned number);
+// In the child of a fork.
+void teams_unlock_recycled(void);
 
-// Starts the workers that it lacks, places the threads, and builds the tree. The team is smaller
-// than `wanted->size` if the system refuses.
-void team_arrange(struct team *team, const struct arrangement *wanted);
+// Gets the workers that the team lacks, and places them. The team is smaller than `wanted->size`
+// if the system refuses threads. When only the size changes this takes constant time, unless the
+// threads are bound and the size is not one of the last two.
+void team_arrange(struct thread *self, struct team *team, const struct arrangement *wanted);
 
-// A member takes on the arrangement, on its own thread.
-void member_rearrange(struct member *member);
+// Builds the tree anew, for members that are at `placements`, which may be NULL.
+void team_link(struct team *team, const struct placement placements[]);
+
+// Between regions: has each member call member_rejoin when it next enters one.
+void team_make_all_rejoin(struct team *team);
+
+// After a cancelled region, whose members have fallen out of step: all start again from zero.
+void team_restart(struct team *team);
+
+// A member does the first on entering a region if it was not in the one before, and otherwise the
+// second if the size has changed.
+void member_rejoin(struct member *member, unsigned size);
+void member_resize(struct member *member, unsigned size);
 
 // Call it after a seq_cst fence or write.
 void team_wake_all(struct team *team);

@@ -1,13 +1,14 @@
 // The runtime's state for one thread.
 #pragma once
 
-#include "core/team.h"
+#include "core/worker.h"
+#include "os/stack.h"
 
 enum pool_kind { POOL_TASK, TASK_SIZES = 4, POOL_NODE = TASK_SIZES, POOL_SMALL, POOL_KINDS };
 
 // The clauses of a parallel construct.
 struct parallel_clauses {
-    bool queues_alone;       // Even a team of one queues its tasks, as in libgomp.
+    bool as_libgomp;         // Its tasks are scheduled as libgomp does it, and otherwise as libomp.
     unsigned num_threads;    // 0 when not given.
     enum bind_policy bind;   // BIND_FALSE when not given.
     bool bind_is_inherited;  // As in libgomp: `bind` also serves the levels that no setting names.
@@ -26,21 +27,31 @@ struct pending_clauses {
     unsigned num_teams, thread_limit;
 };
 
-// Only its owner uses it, but for the pools.
+// Only its owner uses it, except where a field says otherwise. Threads are recycled but never
+// freed, since others may still wake them, or return blocks to their pools.
 struct thread {
     struct member *member; // In its innermost team.
     struct task *task;
     int32_t id; // Unique in the process.
     int place;  // Where it is bound; -1 if it is not.
-    // Critical sections and nested locks; see task_should_run_now. To count simple locks too would
-    // make them a third slower.
-    int locks_held;
+    bool is_worker;
+    unsigned leading; // The regions of more than one thread that it is the primary thread of.
     // Stacks of the teams that it has led, so that each depth of nesting meets its own again.
     struct team *spare_teams, *spare_serial_teams;
-    struct patience patience;
+    uintptr_t nest_base; // See task_may_nest.
+    struct os_stack stack;
     struct pending_clauses pending;
     uint64_t shown_affinity; // See affinity_display.c.
     struct thread_tools tools;
+    int first_cpu; // Where a worker started.
+    // The pool writes these two. The first names the program's thread that it takes after.
+    _Atomic unsigned lineage;
+    struct thread *next_idle;
+    struct worker worker;
+
+    // These last from one owner to the next.
+    struct thread *next_known;
+    struct waiter waiter;
     struct pool pools[POOL_KINDS];
 };
 
@@ -80,14 +91,20 @@ static inline void thread_release(struct thread *self, struct block *block) {
     }
 }
 
+// The thread that has the member, or that had it last.
+static inline struct thread *member_thread(const struct member *member) {
+    return CONTAINER_OF(load_relaxed(&member->seat.waiter), struct thread, waiter);
+}
+
+// The state for a new thread, or NULL when there is no memory. Recycle it if no thread begins.
+struct thread *thread_create(void);
+void thread_recycle(struct thread *thread);
+
 // Makes `self` the calling thread's state.
-void thread_init(struct thread *self, int place);
+void thread_begin(struct thread *self);
 
-// Ends the workers of the thread's own teams; it is then no longer an OpenMP thread.
+// Gives back the workers of its own teams, and recycles it. The caller is then no OpenMP thread.
 void thread_finish(struct thread *self);
-
-// Once no other thread can be using its blocks.
-void thread_free_pools(struct thread *self);
 
 // Makes the one system call, if the place is not the present one.
 static inline void thread_move(struct thread *self, int place) {
@@ -97,5 +114,6 @@ static inline void thread_move(struct thread *self, int place) {
 // The threads that the runtime knows.
 unsigned thread_count(void);
 
-// Workers go to sleep or, if `hard`, the caller's own end. Fails inside a region.
+// Workers go to sleep or, if `hard`, the caller's own and all idle ones end.
+// Fails inside a region.
 bool thread_pause(struct thread *self, bool hard);

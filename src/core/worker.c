@@ -1,5 +1,6 @@
 #include "core/worker.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,23 +8,15 @@
 #include "base/message.h"
 #include "core/region.h"
 #include "core/task/schedule.h"
-#include "os/threads.h"
 
-// A worker fills its own page, after it has moved to its place, so the page lies near it.
-enum { PAGE = 4096 };
-struct worker {
-    struct member member;
-    struct thread thread;
-};
-_Static_assert(sizeof(struct worker) <= PAGE, "a worker fits in a page");
-
-// On the primary thread's stack, until the worker lowers `starting`.
+// On the stack of the thread that asks for workers, until `pending` is zero again.
 struct start {
-    struct worker *worker;
-    struct team *team;
-    unsigned number;
-    int inherited_place, place;
-    _Atomic unsigned *starting;
+    struct thread **workers;
+    unsigned first_number;
+    const struct placement *placements;
+    struct waiter *waiter;
+    _Atomic unsigned pending;
+    _Atomic int error;
 };
 
 static _Atomic size_t stack_size;
@@ -36,122 +29,138 @@ size_t worker_stack_size(void) {
 
 void worker_set_stack_size(size_t size) { store_relaxed(&stack_size, size); }
 
-// A worker that has joined helps with its teammates' tasks until the next region. One that a
-// smaller team has left out must not take the wake-ups meant for them.
-static void await_launch(struct thread *self, uint32_t go) {
-    struct member *member = self->member;
-    struct wait wait = wait_begin(&member->seat.waiter, SLEEP_ANY_TASK);
+// A worker that has joined helps with its teammates' tasks until the next region. Returns the
+// ticket, which is 0 if it is the post that has changed.
+static uint64_t await_launch(struct thread *self) {
+    struct worker *worker = &self->worker;
+    struct waiting wait = wait_begin(&self->waiter);
     wait.between_regions = true;
-    while (load_acquire(&member->launch.go) == go) {
-        if (unlikely(!wait.polls_left) && !wait.announced &&
-            load_relaxed(&member->team->has_tasks) && !member_is_current(member))
-            wait.kind = SLEEP_DEAF;
+    uint64_t ticket;
+    while (!(ticket = load_acquire(&worker->launch.ticket)) &&
+           load_relaxed(&worker->post) == self->member)
         work_or_pause(self, &wait, NULL);
-    }
     wait_end(&wait);
+    return ticket;
+}
+
+static void inherit(struct thread *self, struct inheritance *inheritance) {
+    affinity_set(inheritance->cpus);
+    os_signals_restore(&inheritance->signals);
+    self->place = inheritance->place;
+    free(inheritance->cpus);
+    inheritance->cpus = NULL;
+}
+
+// The primary thread of the old team may be waiting to give that member to another worker.
+static NOINLINE void take_post(struct thread *self, struct member *post) {
+    struct member *old = self->member;
+    self->member = post ? post : no_thread.member;
+    self->task = &self->member->implicit;
+    if (old != no_thread.member) {
+        struct seat *primary = &team_member(old->team, 0)->seat;
+        store_seq_cst(&old->occupied, false);
+        seat_wake(primary);
+    }
+    if (self->member != no_thread.member && self->worker.inheritance.cpus)
+        inherit(self, &self->worker.inheritance);
 }
 
 static void serve(struct thread *self) {
-    struct member *member = self->member;
-    struct launch *launch = &member->launch;
-    for (uint32_t go = 1;; go++) {
-        await_launch(self, go - 1);
-        if (!launch->work.invoke) return;
-        member_enter(self, member, &launch->work);
+    struct launch *launch = &self->worker.launch;
+    for (;;) {
+        uint64_t ticket = await_launch(self);
+        struct member *member = load_acquire(&self->worker.post);
+        if (unlikely(member != self->member)) take_post(self, member);
+        if (unlikely(!member)) return;
+        if (unlikely(!ticket)) continue;
+        member_enter(self, member, &launch->work, ticket);
         launch->work.invoke(self, &launch->work);
         member_leave(self, NULL);
         if (unlikely(member->alone)) return; // In the child of a fork.
-        // Once it has joined, the primary thread may rearrange the tree.
-        struct waiter *parent = &member->seat.parent->waiter;
+        // Once it has joined, the primary thread may change the tree.
+        struct waiter *parent = load_relaxed(&member->seat.parent->waiter);
         chaos_point();
-        store_seq_cst(&launch->joined, go);
+        store_seq_cst(&launch->ticket, 0);
         waiter_wake(parent);
     }
 }
 
-static struct thread *settle(const struct start *start) {
-    if (start->place != start->inherited_place) placement_bind(start->place);
-    struct thread *self = &start->worker->thread;
-    thread_init(self, start->place);
-    self->member = &start->worker->member;
-    self->task = &self->member->implicit;
-    member_init(self->member, start->team, self, start->number);
+static void *worker_main(void *argument);
 
-    char name[24];
-    snprintf(name, sizeof name, "heddle-%u", start->number);
-    pthread_setname_np(pthread_self(), name);
-    EMIT(EVENT_THREAD_BEGIN, NULL, self, true);
-
-    struct waiter *primary = &start->team->seats[0]->waiter;
-    if (sub_seq_cst(start->starting, 1) == 1) waiter_wake(primary);
-    return self;
+static int place_for(const struct start *start, unsigned index) {
+    return start->placements ? start->placements[start->first_number + index].place : -1;
 }
 
-static void *worker_main(void *start) {
-    struct thread *self = settle(start);
-    serve(self);
-    thread_finish(self);
+// Starts the workers [begin, end). While they are many, each that it starts is left half of the
+// rest.
+static void start_range(struct thread *self, struct start *start, unsigned begin, unsigned end) {
+    enum { FEW = 4 };
+    while (begin < end && !load_relaxed(&start->error)) {
+        bool few = end - begin <= FEW;
+        unsigned index = few ? begin++ : begin + (end - begin) / 2;
+        struct thread *thread = thread_create();
+        int error = ENOMEM;
+        add_relaxed(&start->pending, 1);
+        if (thread) {
+            thread->place = self->place;
+            store_relaxed(&thread->lineage, load_relaxed(&self->lineage));
+            thread->worker.start = start;
+            thread->worker.start_index = index;
+            thread->worker.start_end = few ? index + 1 : end;
+            error =
+                os_thread_start(&thread->worker.handle, worker_stack_size(), worker_main, thread);
+        }
+        if (error) {
+            if (thread) thread_recycle(thread);
+            store_relaxed(&start->error, error);
+            sub_relaxed(&start->pending, 1);
+            return;
+        }
+        // It has its creator's CPUs, where it would have to wait its turn only in order to leave.
+        if (self->place >= 0) placement_send(thread->worker.handle, place_for(start, index));
+        start->workers[index] = thread;
+        if (!few) end = index;
+    }
+}
+
+static void settle(struct thread *self) {
+    struct start *start = self->worker.start;
+    unsigned index = self->worker.start_index;
+    thread_begin(self);
+    thread_move(self, place_for(start, index));
+    start_range(self, start, index + 1, self->worker.start_end);
+    self->first_cpu = os_current_cpu();
+
+    char name[24];
+    snprintf(name, sizeof name, "heddle-%u", start->first_number + index);
+    os_thread_set_name(name);
+    EMIT(EVENT_THREAD_BEGIN, NULL, self, true);
+
+    struct waiter *waiter = start->waiter;
+    if (sub_seq_cst(&start->pending, 1) == 1) waiter_wake(waiter);
+}
+
+static void *worker_main(void *argument) {
+    settle(argument);
+    serve(argument);
+    thread_finish(argument);
     return NULL;
 }
 
-// Returns 0 or an errno value. The handle is kept aside until the worker has filled its page.
-static int start_one(struct start *start, pthread_t *handle) {
-    int error = posix_memalign((void **)&start->worker, PAGE, PAGE);
-    if (error) return error;
-    add_relaxed(start->starting, 1);
-    error = os_thread_start(handle, worker_stack_size(), worker_main, start);
-    if (error) {
-        sub_relaxed(start->starting, 1);
-        free(start->worker);
-    }
-    return error;
-}
-
-static void await_started(struct member *primary, _Atomic unsigned *starting) {
-    struct wait wait = wait_begin(&primary->seat.waiter, SLEEP_DEAF);
-    while (load_acquire(starting)) wait_pause(&wait);
+unsigned workers_start(struct thread *self, struct thread *workers[], unsigned count,
+                       unsigned first_number, const struct placement placements[]) {
+    struct start start = {workers, first_number, placements, &self->waiter, 0, 0};
+    for (unsigned i = 0; i < count; i++) workers[i] = NULL;
+    start_range(self, &start, 0, count);
+    struct waiting wait = wait_begin(&self->waiter);
+    while (load_acquire(&start.pending)) wait_pause(&wait);
     wait_end(&wait);
-}
 
-void workers_start(struct team *team, unsigned size, const struct placement placements[]) {
-    enum { BATCH = 32 };
-    struct member *primary = team_member(team, 0);
-    int here = primary->thread->place;
-    int error = 0;
-    while (team->member_count < size && !error) {
-        struct start starts[BATCH];
-        pthread_t handles[BATCH];
-        _Atomic unsigned starting = 0;
-        unsigned count = 0;
-        for (; count < BATCH && team->member_count + count < size; count++) {
-            unsigned number = team->member_count + count;
-            int place = placements ? placements[number].place : -1;
-            starts[count] = (struct start){NULL, team, number, here, place, &starting};
-            error = start_one(&starts[count], &handles[count]);
-            if (error) break;
-        }
-        await_started(primary, &starting);
-        for (unsigned i = 0; i < count; i++) {
-            starts[i].worker->member.handle = handles[i];
-            team->seats[team->member_count++] = &starts[i].worker->member.seat;
-        }
-    }
-    if (error)
-        WARN_ONCE("a team has %u of the %u threads that it asked for: %s", team->member_count, size,
-                  strerror(error));
-}
-
-void workers_stop(struct team *team) {
-    for (unsigned i = 1; i < team->member_count; i++) {
-        worker_post(team_member(team, i), &(struct work){0});
-        fence_seq_cst();
-        waiter_wake(&team->seats[i]->waiter);
-    }
-    for (unsigned i = 1; i < team->member_count; i++)
-        pthread_join(team_member(team, i)->handle, NULL);
-}
-
-void worker_free(struct member *member) {
-    thread_free_pools(member->thread);
-    free(CONTAINER_OF(member, struct worker, member));
+    unsigned started = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (workers[i]) workers[started++] = workers[i];
+    if (started < count)
+        WARN_ONCE("a team has %u of the %u threads that it asked for: %s", first_number + started,
+                  first_number + count, strerror(load_relaxed(&start.error)));
+    return started;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/compiler.h"
+#include "os/threads.h"
 
 // In the kernel's layout. It also serves as a set of NUMA nodes. Release it with free().
 struct cpu_mask {
@@ -33,6 +34,9 @@ unsigned affinity_limit(void); // One more than the highest number that a CPU ca
 
 // Binds the calling thread. Returns 0 or an errno, and is safe in the child of a fork.
 int affinity_set(const struct cpu_mask *mask);
+
+// Binds a thread that os_thread_start has started, if the system allows it.
+void affinity_set_other(os_thread thread, const struct cpu_mask *mask);
 
 // Whether the processor says that it has cores of several types. Only x86 can.
 bool processor_has_core_types(void);

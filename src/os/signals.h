@@ -8,8 +8,9 @@ struct os_signal_mask {
 };
 
 // Blocks the signals that are sent to a process as a whole, so that the program's own threads get
-// them. Those of profilers and garbage collectors, which address each thread, stay open.
+// them. All others stay open, since profilers, collectors and watchdogs aim them at each thread.
 void os_signals_block(struct os_signal_mask *previous);
+void os_signals_get(struct os_signal_mask *mask);
 void os_signals_restore(const struct os_signal_mask *previous);
 
 // Makes that block nothing. Call it before any worker starts.

@@ -1,18 +1,9 @@
 // The system's side of the runtime's threads.
 #pragma once
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include "os/signals.h"
-
-// The form of os_signals_block that sync/wait.c still calls.
-static inline void os_block_process_signals(sigset_t *previous) {
-    os_signals_block((struct os_signal_mask *)previous);
-}
 
 // A thread that os_thread_start has started. It must be joined or detached, once.
 typedef uintptr_t os_thread;
@@ -48,6 +39,3 @@ void os_yield(void);
 // Where the calling thread is running just now; -1 when the system does not say.
 int os_current_cpu(void);
 int os_current_node(void);
-
-// How often the calling thread has had to give its CPU to another.
-long os_preemption_count(void);

@@ -1,16 +1,20 @@
-// A lock in four bytes, which are zero when it is free. It is unfair: a holder that comes straight
-// back keeps the cache line, and that is what makes a contended lock fast.
+// A lock in four bytes, which are zero when it is free. The word is the holder's id, doubled, plus
+// LOCK_SLEEPERS.
 //
-// The word is the holder's id, doubled, plus LOCK_SLEEPERS. Release is a load and a plain store,
-// which costs a third of an atomic exchange, and touches nothing after the store, so the next
-// holder may free the lock. A thread that sets LOCK_SLEEPERS between the two is not woken. Nearly
-// always its futex call then finds the word changed, and otherwise its sleep has a time limit.
+// A holder that comes straight back may take the lock again ahead of those who wait. It then keeps
+// the cache line, which is what makes a contended lock fast. Still nobody starves: a waiter spins
+// only for a while, sleepers queue in the order of their arrival, and about once in a millisecond
+// a release hands the lock straight to the first of them.
+//
+// No wake-up is lost. A thread sets LOCK_SLEEPERS and joins the queue in one step, under the mutex
+// of the queue, and a release that finds the bit takes that mutex. It wakes one sleeper and clears
+// the bit, so that sleeper sets it again for the rest, whether it gets the lock or sleeps again.
+// A release touches nothing of the lock after it has given it up, so the next holder may free it.
 #pragma once
 
 #include "base/atomic.h"
 #include "base/chaos.h"
 #include "base/compiler.h"
-#include "os/futex.h"
 
 enum { LOCK_SLEEPERS = 1, LOCK_ANONYMOUS = 2 };
 
@@ -25,6 +29,7 @@ static inline bool lock_try_as(struct lock *lock, uint32_t holder) {
 }
 
 void lock_contend(struct lock *lock, uint32_t holder);
+void lock_release_to_sleepers(struct lock *lock);
 
 static inline void lock_acquire(struct lock *lock) {
     if (unlikely(!lock_try_as(lock, LOCK_ANONYMOUS))) lock_contend(lock, LOCK_ANONYMOUS);
@@ -34,9 +39,12 @@ static inline uint32_t lock_holder(const struct lock *lock) {
     return load_relaxed(&lock->word) & ~(uint32_t)LOCK_SLEEPERS;
 }
 
-static inline void lock_release(struct lock *lock) {
-    uint32_t word = load_relaxed(&lock->word);
+// Fails if `holder` does not have the lock, or if there are sleepers.
+static inline bool lock_try_release_as(struct lock *lock, uint32_t holder) {
     chaos_point();
-    store_release(&lock->word, 0);
-    if (unlikely(word & LOCK_SLEEPERS)) futex_wake(&lock->word);
+    return cas_release(&lock->word, &holder, 0);
+}
+
+static inline void lock_release(struct lock *lock) {
+    if (unlikely(!lock_try_release_as(lock, lock_holder(lock)))) lock_release_to_sleepers(lock);
 }

@@ -5,13 +5,17 @@
 #include "base/alloc.h"
 #include "os/affinity.h"
 
-// From the model in bench/model; docs/barriers.md has its figures.
 enum {
     TREE_RADIX = 4,
     HYPERCUBE_RADIX = 4,
     HIERARCHICAL_RADIX = 3,
     LARGEST_LINEAR_TEAM = 8,
     THREADS_PER_CACHE = 2, // With fewer, gathering in each cache first costs more than it saves.
+};
+
+struct shape {
+    enum barrier_shape form; // Not SHAPE_AUTO.
+    unsigned radix;          // At least 2. The linear form has none.
 };
 
 // Threads fill the levels of the tree in order.
@@ -77,8 +81,8 @@ static void build_hierarchical(unsigned radix, unsigned size, const struct place
     free(active);
 }
 
-void shape_build(struct shape shape, unsigned size, const struct placement team[],
-                 uint16_t parent[]) {
+static void shape_build(struct shape shape, unsigned size, const struct placement team[],
+                        uint16_t parent[]) {
     parent[0] = 0;
     if (shape.form == SHAPE_HIERARCHICAL && team) {
         build_hierarchical(shape.radix, size, team, parent);
@@ -107,7 +111,8 @@ static bool fills_caches(unsigned size, const struct placement team[]) {
     return count > 1 && size >= count * THREADS_PER_CACHE;
 }
 
-struct shape shape_choose(enum barrier_shape wanted, unsigned size, const struct placement team[]) {
+static struct shape shape_choose(enum barrier_shape wanted, unsigned size,
+                                 const struct placement team[]) {
     static const unsigned radices[] = {[SHAPE_TREE] = TREE_RADIX,
                                        [SHAPE_HYPERCUBE] = HYPERCUBE_RADIX,
                                        [SHAPE_HIERARCHICAL] = HIERARCHICAL_RADIX};

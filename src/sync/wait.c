@@ -1,20 +1,20 @@
 #include "sync/wait.h"
 
-#include <sched.h>
-
 #include "config/settings.h"
 #include "os/clock.h"
 #include "os/futex.h"
+#include "os/signals.h"
 #include "os/threads.h"
 
 enum {
     POLLS_PER_CLOCK = 64,
-    // The adaptive policy spins for between the first and the last of these.
-    SPIN_CONTESTED = 25 * MICROSECOND,
+    // The adaptive policy spins for between these two.
     SPIN_USUAL = 200 * MICROSECOND,
     SPIN_LONGEST = 2 * MILLISECOND,
-    // In a long spin, in case the awaited thread is behind us on this CPU.
-    YIELD_INTERVAL = 250 * MICROSECOND,
+    // No policy but `active` spins for longer than this while another program wants the CPU.
+    SPIN_CONTESTED = 25 * MICROSECOND,
+    // A spinning thread offers its CPU this often. That also shows whether anybody wants it.
+    YIELD_INTERVAL = 50 * MICROSECOND,
     // A yield that takes this long went to somebody who keeps a CPU for a whole time slice.
     YIELD_LOST = 700 * MICROSECOND,
     YIELD_BAN_LONGEST = 100 * MILLISECOND,
@@ -30,6 +30,7 @@ enum {
 unsigned relaxes_per_poll = 1;
 static _Atomic int64_t policy;
 static _Atomic unsigned hurries;
+static _Thread_local struct waiter *own_waiter;
 
 void wait_start(void) {
     relaxes_per_poll = cpu_relaxes_per_poll();
@@ -37,19 +38,28 @@ void wait_start(void) {
 }
 
 int64_t wait_policy(void) { return load_relaxed(&policy); }
-void wait_set_policy(int64_t spin_ns) { store_relaxed(&policy, spin_ns); }
+void wait_set_policy(int64_t spin_ns) { store_relaxed(&policy, settings.passive ? 0 : spin_ns); }
 void wait_hurry(void) { add_relaxed(&hurries, 1); }
 
-// Each waiting thread leaves its mark on its CPU. To find another's mark there is to learn that
-// the two take turns on it, so that spinning would only keep the other from running. This needs no
-// system call, and holds whatever the cause: a large team, nesting, or a narrowed mask.
-static bool cpu_is_shared(struct patience *patience) {
-    static _Atomic(struct patience *) marks[CPU_MARKS];
-    _Atomic(struct patience *) *mark = &marks[(unsigned)sched_getcpu() % CPU_MARKS];
-    struct patience *last = load_relaxed(mark);
-    if (last != patience) {
-        store_relaxed(mark, patience);
-        if (last) patience->crowding = CROWDING_MEMORY;
+NOINLINE struct waiter *waiter_own(void) { return own_waiter; }
+NOINLINE void waiter_set_own(struct waiter *waiter) { own_waiter = waiter; }
+
+// A thread that waits, or that wakes another, leaves its mark on its CPU. To find another's mark
+// there is to learn that the two take turns on it, so that spinning would only keep the other from
+// running. This needs no system call, and holds whatever the cause: a large team, nesting, or a
+// narrowed mask. Returns whether it has found another's.
+static bool mark_cpu(const struct waiter *waiter) {
+    static _Atomic(const struct waiter *) marks[CPU_MARKS];
+    _Atomic(const struct waiter *) *mark = &marks[(unsigned)os_current_cpu() % CPU_MARKS];
+    const struct waiter *last = load_relaxed(mark);
+    if (last != waiter) store_relaxed(mark, waiter);
+    return last && last != waiter;
+}
+
+static bool cpu_is_shared(struct waiter *waiter) {
+    struct patience *patience = &waiter->patience;
+    if (mark_cpu(waiter)) {
+        patience->crowding = CROWDING_MEMORY;
     } else if (patience->crowding) {
         patience->crowding--;
     }
@@ -58,12 +68,12 @@ static bool cpu_is_shared(struct patience *patience) {
 
 // A sleeper that is woken gets its CPU back at once, while a yielder waits out the time slice of
 // any busy thread. So after such a loss the thread does not yield for a while.
-static void yield(struct wait *wait, int64_t now) {
-    sched_yield();
+static void yield(struct waiting *wait, int64_t now) {
+    os_yield();
     wait->yielded_ns = clock_ns();
     int64_t lost = wait->yielded_ns - now;
     if (lost > YIELD_LOST)
-        wait->waiter->patience->yield_from_ns =
+        wait->waiter->patience.yield_from_ns =
             wait->yielded_ns + (int64_t)min_u64(20 * lost, YIELD_BAN_LONGEST);
 }
 
@@ -74,67 +84,62 @@ static bool time_to_part(struct patience *patience, int64_t now) {
     return true;
 }
 
-// Spin longer when that would have saved the sleep, and less when others want the CPU.
-static void adapt(struct patience *patience, int64_t waited, long preemptions) {
-    uint64_t spin = patience->spin_ns ? patience->spin_ns : SPIN_USUAL;
-    if (preemptions != patience->preemptions) {
-        spin = max_u64(spin / 2, SPIN_CONTESTED);
-    } else if (waited < SPIN_LONGEST) {
-        spin = min_u64(max_u64(waited + waited / 2, SPIN_USUAL), SPIN_LONGEST);
-    } else {
-        spin = max_u64(spin / 4, SPIN_USUAL);
-    }
-    patience->spin_ns = (int64_t)spin;
-    patience->preemptions = preemptions;
+// Spin longer when that would have saved the sleep, and less when it would not have.
+static void adapt(struct patience *patience, int64_t waited) {
+    uint64_t spin = waited < SPIN_LONGEST ? waited + waited / 2 : patience->spin_ns / 4;
+    patience->spin_ns = (int64_t)min_u64(spin, SPIN_LONGEST);
 }
 
-static void announce(struct wait *wait) {
+static void announce(struct waiting *wait) {
     chaos_point();
-    // The count goes up first, so that it is never lowered below zero.
-    add_relaxed(&wait->waiter->sleepers->count[wait->kind], 1);
-    store_release(&wait->waiter->state, wait->kind);
+    store_relaxed(&wait->waiter->state, ASLEEP);
     fence_seq_cst();
     wait->announced = true;
 }
 
-static void sleep_until_woken(struct wait *wait) {
+static void sleep_until_woken(struct waiting *wait) {
     struct waiter *waiter = wait->waiter;
-    bool adaptive = wait_policy() == SPIN_ADAPTIVE;
-    long preemptions = adaptive ? os_preemption_count() : 0;
-    sigset_t signals;
-    if (wait->between_regions) os_block_process_signals(&signals);
+    struct os_signal_mask signals;
+    if (wait->between_regions) os_signals_block(&signals);
     chaos_point();
-    for (uint32_t state; (state = load_acquire(&waiter->state)) != AWAKE;)
-        futex_wait(&waiter->state, state, 0);
-    if (wait->between_regions) pthread_sigmask(SIG_SETMASK, &signals, NULL);
-    if (adaptive && wait->timed) adapt(waiter->patience, clock_ns() - wait->since_ns, preemptions);
-    wait->announced = wait->timed = false;
+    while (load_acquire(&waiter->state) != AWAKE) {
+        futex_wait(&waiter->state, ASLEEP, wait->nap_ns);
+        if (wait->nap_ns) break;
+    }
+    if (wait->between_regions) os_signals_restore(&signals);
+    wait->announced = false;
+    // After a nap that nobody has cut short, the thread goes on napping without another spin.
+    if (wait->nap_ns && exchange_acquire(&waiter->state, AWAKE) != AWAKE) return;
+    if (wait->timed) adapt(&waiter->patience, clock_ns() - wait->since_ns);
+    wait->timed = false;
 }
 
 // Returns false when it is time to sleep.
-static bool keep_spinning(struct wait *wait, int64_t limit) {
-    struct patience *patience = wait->waiter->patience;
+static bool keep_spinning(struct waiting *wait, int64_t limit) {
+    struct patience *patience = &wait->waiter->patience;
     int64_t now = clock_ns();
     if (!wait->timed) {
         wait->timed = true;
         wait->since_ns = wait->yielded_ns = now;
         wait->hurries = load_relaxed(&hurries);
     }
-    if (limit == SPIN_ADAPTIVE) limit = patience->spin_ns ? patience->spin_ns : SPIN_USUAL;
-    bool shared = cpu_is_shared(patience);
-    bool may_yield = now >= patience->yield_from_ns;
-    patience->quick_polls = shared ? 0 : POLLS_PER_CLOCK;
+    bool shared = cpu_is_shared(wait->waiter);
+    bool contested = now < patience->yield_from_ns;
+    if (limit == SPIN_ADAPTIVE) limit = (int64_t)max_u64(patience->spin_ns, SPIN_USUAL);
+    if (contested && limit != SPIN_FOREVER) limit = (int64_t)min_u64(limit, SPIN_CONTESTED);
+    unsigned polls = shared ? 0 : POLLS_PER_CLOCK;
+    store_relaxed(&wait->waiter->quick_polls, polls);
 
     if (now - wait->since_ns >= limit || wait->hurries != load_relaxed(&hurries)) return false;
     if (!shared) patience->partings = 0;
-    if (shared && (!may_yield || time_to_part(patience, now))) return false;
-    if (shared || (may_yield && now - wait->yielded_ns > YIELD_INTERVAL)) yield(wait, now);
-    wait->polls_left = patience->quick_polls;
+    if (shared && (contested || time_to_part(patience, now))) return false;
+    if (shared || (!contested && now - wait->yielded_ns > YIELD_INTERVAL)) yield(wait, now);
+    wait->polls_left = polls;
     return true;
 }
 
-NOINLINE void wait_escalate(struct wait *wait) {
-    int64_t limit = wait_policy();
+NOINLINE void wait_escalate(struct waiting *wait) {
+    int64_t limit = wait->sleeps_at_once ? 0 : wait_policy();
     if (wait->announced) {
         sleep_until_woken(wait);
     } else if (limit == 0 || !keep_spinning(wait, limit)) {
@@ -142,16 +147,14 @@ NOINLINE void wait_escalate(struct wait *wait) {
     }
 }
 
-static bool end_sleep(struct waiter *waiter) {
-    uint32_t kind = exchange_acq_rel(&waiter->state, AWAKE);
-    if (kind != AWAKE) sub_relaxed(&waiter->sleepers->count[kind], 1);
-    return kind != AWAKE;
+void wait_nap(UNUSED struct waiter *waiter, int64_t duration) {
+    _Atomic uint32_t never = 0;
+    futex_wait(&never, 0, (long)duration);
 }
 
-NOINLINE void waiter_retract(struct waiter *waiter) { end_sleep(waiter); }
-
 NOINLINE bool waiter_rouse(struct waiter *waiter) {
-    if (!end_sleep(waiter)) return false;
+    if (exchange_seq_cst(&waiter->state, AWAKE) == AWAKE) return false;
+    mark_cpu(waiter_own());
     futex_wake(&waiter->state);
     return true;
 }

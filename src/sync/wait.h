@@ -1,6 +1,6 @@
-// The one way in which the threads of a team wait: spin, yield when the CPU is shared, then sleep.
+// How a thread waits for another: it spins, yields when its CPU is shared, and then sleeps.
 //
-//     struct wait wait = wait_begin(waiter, SLEEP_DEAF);
+//     struct waiting wait = wait_begin(waiter);
 //     while (!condition) wait_pause(&wait);
 //     wait_end(&wait);
 //
@@ -16,56 +16,47 @@
 #include "base/chaos.h"
 #include "base/cpu.h"
 
-// What, besides its own condition, a sleeper wants to be woken for.
-enum sleep_kind {
-    AWAKE,
-    SLEEP_DEAF,       // Nothing.
-    SLEEP_ANY_TASK,   // A new task.
-    SLEEP_SOME_TASKS, // A new task, though it may not be allowed to run it.
-    SLEEP_PROGRESS,   // A step of an ordered or doacross loop.
-    SLEEP_KINDS
-};
-
-// How many of a team sleep in each way. Sleepers raise a count, and whoever ends a sleep lowers it.
-struct sleepers {
-    _Atomic unsigned count[SLEEP_KINDS];
-};
+enum waiter_state { AWAKE, ASLEEP };
 
 // What a thread has learnt from its earlier waits. Owner only; zeroed at first.
 struct patience {
-    unsigned quick_polls;  // Before it looks at the clock.
-    unsigned crowding;     // Above 0 while it shares its CPU with another waiting thread.
+    unsigned crowding;     // Above 0 while it shares its CPU with another thread of the runtime.
     unsigned partings;     // Its vain attempts to find another CPU since then.
     int64_t spin_ns;       // Under the adaptive policy.
-    int64_t yield_from_ns; // Until then it sleeps where it would have yielded.
-    int64_t part_at_ns;    // When it next does so to find another CPU.
-    long preemptions;      // When it last slept.
+    int64_t yield_from_ns; // Until then another program is taken to want its CPU.
+    int64_t part_at_ns;    // When it next sleeps, instead of yielding, to find another CPU.
 };
 
+// Each thread has one. Its memory is never freed, so a late wake-up does no harm.
 struct waiter {
-    _Atomic uint32_t state; // An enum sleep_kind. The owner announces; anybody sets it AWAKE.
-    struct sleepers *sleepers;
-    struct patience *patience;
+    // An enum waiter_state. The owner announces its sleep, and anybody sets it AWAKE.
+    LINE_ALIGNED _Atomic uint32_t state;
+    LINE_ALIGNED _Atomic unsigned quick_polls; // How often a wait polls before it reads the clock.
+    struct patience patience;
 };
 
-struct wait {
+struct waiting {
     struct waiter *waiter;
     unsigned polls_left;
-    uint8_t kind;
     bool between_regions; // While it sleeps, the thread leaves signals to the program's threads.
-    bool timed;           // The fields below are set.
+    bool sleeps_at_once;
+    bool timed; // The last three fields are set.
     bool announced;
+    int32_t nap_ns; // If not 0, a sleep ends by itself after this long.
     unsigned hurries;
     int64_t since_ns, yielded_ns;
 };
 
-void wait_escalate(struct wait *wait);
-void waiter_retract(struct waiter *waiter);
+void wait_escalate(struct waiting *wait);
 bool waiter_rouse(struct waiter *waiter);
 
-static inline struct wait wait_begin(struct waiter *waiter, enum sleep_kind kind) {
-    return (struct wait){
-        .waiter = waiter, .polls_left = waiter->patience->quick_polls, .kind = kind};
+static inline struct waiting wait_begin(struct waiter *waiter) {
+    return (struct waiting){.waiter = waiter, .polls_left = load_relaxed(&waiter->quick_polls)};
+}
+
+// For a caller that has spun already, or that expects to wait long.
+static inline struct waiting wait_begin_asleep(struct waiter *waiter) {
+    return (struct waiting){.waiter = waiter, .sleeps_at_once = true};
 }
 
 // Constant after wait_start.
@@ -75,7 +66,7 @@ static inline void pause_between_polls(void) {
     for (unsigned i = relaxes_per_poll; i; i--) cpu_relax();
 }
 
-static inline void wait_pause(struct wait *wait) {
+static inline void wait_pause(struct waiting *wait) {
     if (likely(wait->polls_left)) {
         wait->polls_left--;
         pause_between_polls();
@@ -85,8 +76,8 @@ static inline void wait_pause(struct wait *wait) {
 }
 
 // A wait may go on after this, with fresh patience. Call it before doing any other work.
-static inline void wait_end(struct wait *wait) {
-    if (unlikely(wait->announced)) waiter_retract(wait->waiter);
+static inline void wait_end(struct waiting *wait) {
+    if (unlikely(wait->announced)) store_relaxed(&wait->waiter->state, AWAKE);
     wait->announced = wait->timed = false;
 }
 
@@ -96,10 +87,24 @@ static inline bool waiter_wake(struct waiter *waiter) {
     return unlikely(load_seq_cst(&waiter->state) != AWAKE) && waiter_rouse(waiter);
 }
 
+// Sleeps for about this long, whatever wake-ups come.
+void wait_nap(struct waiter *waiter, int64_t duration);
+
+// The calling thread's waiter, for code that knows nothing of threads. It is NULL in a thread that
+// does not use OpenMP.
+struct waiter *waiter_own(void);
+void waiter_set_own(struct waiter *waiter);
+
+// Whether spinning would keep another thread from the waiter's CPU, as far as it has seen.
+static inline bool waiter_is_crowded(const struct waiter *waiter) {
+    return waiter->patience.crowding;
+}
+
 // Once the settings are read.
 void wait_start(void);
 
-// How long threads spin: a time, SPIN_ADAPTIVE or SPIN_FOREVER. It starts as settings.spin_ns.
+// The longest that threads spin: a time, SPIN_ADAPTIVE or SPIN_FOREVER. It starts as
+// settings.spin_ns.
 int64_t wait_policy(void);
 void wait_set_policy(int64_t spin_ns);
 

@@ -31,33 +31,30 @@ bool placement_resets(void) {
     return layout && layout->resets;
 }
 
-static bool same(int id, int other) { return id >= 0 && id == other; }
-
-enum distance placement_distance(const struct placement *a, const struct placement *b) {
-    const struct location *from = &a->location, *to = &b->location;
-    if (a->place < 0 || b->place < 0) return DISTANCE_MACHINE;
-    if (same(from->core, to->core)) return DISTANCE_CORE;
-    if (same(from->cluster, to->cluster)) return DISTANCE_CLUSTER;
-    // A NUMA node may be part of a cache, or hold several packages.
-    bool same_package = from->package == to->package, same_numa = from->numa == to->numa;
-    if (same(from->cache, to->cache) && same_numa) return DISTANCE_CACHE;
-    if (same(from->numa, to->numa) && same_package) return DISTANCE_NUMA;
-    return same(from->package, to->package) ? DISTANCE_PACKAGE : DISTANCE_MACHINE;
+void placement_send(os_thread thread, int place) {
+    const struct layout *layout = layout_if_built();
+    if (place >= 0 && !layout->machine.foreign)
+        affinity_set_other(thread, layout->list.places[place].cpus);
 }
 
-// A counting sort. Equally near threads are taken upwards from `thread`, so that thieves differ in
-// their first victims.
-void placement_neighbours(const struct placement team[], unsigned size, unsigned thread,
-                          uint16_t order[]) {
-    unsigned next[DISTANCES + 1] = {0};
-    for (unsigned other = 0; other < size; other++)
-        if (other != thread) next[placement_distance(&team[thread], &team[other]) + 1]++;
-    for (unsigned distance = 1; distance < DISTANCES; distance++)
-        next[distance] += next[distance - 1];
-    for (unsigned step = 1; step < size; step++) {
-        unsigned other = (thread + step) % size;
-        order[next[placement_distance(&team[thread], &team[other])]++] = other;
+bool placement_knows_machine(void) { return layout_if_wanted(); }
+
+bool placement_has_domains(void) {
+    if (layout_disabled()) return false;
+    const struct machine *machine = &layout_get()->machine;
+    return machine_count(machine, LEVEL_CACHE) > 1 || machine_count(machine, LEVEL_NUMA) > 1;
+}
+
+struct location placement_locate(int cpu) {
+    const struct machine *machine = &layout_if_built()->machine;
+    struct location location = {.package = -1, .numa = -1, .cache = -1, .core = -1, .cluster = -1};
+    for (const struct cpu *at = machine->cpus; at < machine->cpus + machine->num_cpus; at++) {
+        if ((int)at->number != cpu) continue;
+        location.package = at->id[LEVEL_PACKAGE];
+        location.numa = at->id[LEVEL_NUMA];
+        location.cache = at->id[LEVEL_CACHE];
     }
+    return location;
 }
 
 bool placement_is_hybrid(void) {

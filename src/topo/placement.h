@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/settings.h"
+#include "os/threads.h"
 
 // A thread's position in the machine. An id is -1 when its place spans several of that level.
 struct location {
@@ -33,24 +34,20 @@ void placement_bind(int place);
 // KMP_AFFINITY=reset: an initial thread is bound only while it is in a region.
 bool placement_resets(void);
 
-// The smallest part of the machine that two threads are known to share.
-enum distance {
-    DISTANCE_CORE,
-    DISTANCE_CLUSTER,
-    DISTANCE_CACHE,
-    DISTANCE_NUMA,
-    DISTANCE_PACKAGE,
-    DISTANCE_MACHINE,
-    DISTANCES,
-};
-enum distance placement_distance(const struct placement *a, const struct placement *b);
+// Binds another thread, which has yet to bind itself, to a place. It may fail silently.
+void placement_send(os_thread thread, int place);
+
+// Whether the topology has been read already.
+bool placement_knows_machine(void);
+
+// Whether the process has several last-level caches or NUMA nodes. This reads the topology.
+bool placement_has_domains(void);
+
+// After that: the cache, node and package of a CPU. They are -1 for a CPU that is not known.
+struct location placement_locate(int cpu);
 
 // Whether threads are bound on a machine that has both performance and efficiency cores.
 bool placement_is_hybrid(void);
-
-// Writes the other `size - 1` thread numbers to `order`, nearest to `thread` first.
-void placement_neighbours(const struct placement team[], unsigned size, unsigned thread,
-                          uint16_t order[]);
 
 // The CPUs available to the program, as omp_get_num_procs reports them: the calling thread's mask,
 // or the process's original one if Heddle has bound threads.

@@ -32,17 +32,31 @@ static sigset_t set_of(int number) {
 
 // Workers take signals for a moment after a region, so the case tries until they have settled.
 PROCESS_TEST(idle_workers_leave_a_signal_for_the_program_to_collect, "OMP_MAX_ACTIVE_LEVELS=2") {
-    sigset_t set = set_of(SIGUSR1);
-    handle(SIGUSR1, note_signal);
+    sigset_t set = set_of(SIGTERM);
+    handle(SIGTERM, note_signal);
 #pragma omp parallel num_threads(3)
     exercise_team(2);
     pthread_sigmask(SIG_BLOCK, &set, NULL);
     for (int collected = 0, tries = 0; collected < 3; tries++) {
         CHECK(tries < 500);
         await_other_threads_asleep();
-        kill(getpid(), SIGUSR1);
+        kill(getpid(), SIGTERM);
         pause_microseconds(20000);
-        collected = sigtimedwait(&set, NULL, &(struct timespec){0}) == SIGUSR1 ? collected + 1 : 0;
+        collected = sigtimedwait(&set, NULL, &(struct timespec){0}) == SIGTERM ? collected + 1 : 0;
+    }
+}
+
+PROCESS_TEST(a_sleeping_worker_answers_a_signal_aimed_at_it) {
+    const int numbers[] = {SIGUSR1, SIGUSR2, SIGURG, SIGRTMIN, SIGRTMAX};
+    pthread_t worker;
+#pragma omp parallel num_threads(2)
+#pragma omp masked filter(1)
+    worker = pthread_self();
+    for (int i = 0; i < 5; i++) {
+        handle(numbers[i], note_signal);
+        await_other_threads_asleep();
+        pthread_kill(worker, numbers[i]);
+        await_count(&handled, i + 1);
     }
 }
 

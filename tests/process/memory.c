@@ -204,3 +204,56 @@ static void pause_and_resume(void) {
 }
 
 PROCESS_TEST(pauses_leave_nothing_behind) { check_memory_is_steady(pause_and_resume, 150); }
+
+static void walk_list(int left, signal_count *items) {
+    if (!left) return;
+#pragma omp task
+    count_up(items);
+#pragma omp task
+    walk_list(left - 1, items);
+}
+
+PROCESS_TEST(a_list_walk_with_a_task_for_each_item_is_bounded) {
+    for (int threads = 1; threads <= 3; threads++) {
+        signal_count items = {0};
+#pragma omp parallel num_threads(threads)
+#pragma omp single
+        {
+            walk_list(400000, &items);
+#pragma omp taskgroup
+            walk_list(400000, &items);
+        }
+        CHECK_EQ(count_of(&items), 800000);
+    }
+    CHECK_PEAK_BELOW(48);
+}
+
+PROCESS_TEST(changing_control_variables_between_tasks_is_bounded) {
+    signal_count ran = {0};
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    for (int i = 0; i < 1000000; i++) {
+        omp_set_num_threads(1 + i % 7);
+#pragma omp task
+        count_up(&ran);
+    }
+    CHECK_EQ(count_of(&ran), 1000000);
+    CHECK_PEAK_BELOW(32);
+}
+
+PROCESS_TEST(a_producer_is_not_held_back_by_tasks_that_wait_for_it) {
+    signal_count go = {0};
+    int steps = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+#pragma omp task depend(out : steps)
+        await_count(&go, 1);
+        for (int i = 0; i < 120000; i++) {
+#pragma omp task depend(inout : steps) shared(steps)
+            steps++;
+        }
+        count_up(&go);
+    }
+    CHECK_EQ(steps, 120000);
+}

@@ -89,21 +89,6 @@ static void check_any_policy(const struct team *team) {
     }
 }
 
-static void check_neighbours(const struct team *team, unsigned thread) {
-    uint16_t order[MAX_SIZE];
-    bool seen[MAX_SIZE] = {false};
-    seen[thread] = true;
-    placement_neighbours(team->threads, team->size, thread, order);
-    enum distance reached = DISTANCE_CORE;
-    for (unsigned i = 0; i + 1 < team->size; i++) {
-        CHECK(order[i] < team->size && !seen[order[i]]);
-        seen[order[i]] = true;
-        enum distance next = placement_distance(&team->threads[thread], &team->threads[order[i]]);
-        CHECK(next >= reached);
-        reached = next;
-    }
-}
-
 static void check_trees(unsigned size, const struct placement threads[]) {
     for (enum barrier_shape shape = SHAPE_AUTO; shape <= SHAPE_HIERARCHICAL; shape++) {
         uint16_t parent[MAX_SIZE];
@@ -129,7 +114,6 @@ static void check_nest(const struct place_list *list, unsigned *seed) {
         check_trees(team.size, team.threads);
 
         unsigned thread = random_between(seed, 0, team.size - 1);
-        check_neighbours(&team, thread);
         primary = team.threads[thread];
         team.first = primary.partition_first;
         team.count = primary.partition_size;
@@ -175,17 +159,5 @@ TEST(a_hierarchical_tree_leaves_each_cache_and_package_once) {
     }
     CHECK_EQ(across_caches, CACHES - 1);
     CHECK_EQ(across_packages, PACKAGES - 1);
-    layout_free(&layout);
-}
-
-TEST(thieves_try_their_core_then_their_cache_then_their_node) {
-    struct layout layout =
-        LAYOUT(synthetic("package:2 numa:1 l3:2 core:2 pu:2"), .places = "threads");
-    struct placement team[16];
-    uint16_t order[15];
-    assign_places(&layout.list, &UNPLACED, BIND_CLOSE, 16, team);
-    placement_neighbours(team, 16, 7, order);
-    static const uint16_t expected[] = {6, 4, 5, 0, 1, 2, 3, 8};
-    for (unsigned i = 0; i < COUNT_OF(expected); i++) CHECK_EQ(order[i], expected[i]);
     layout_free(&layout);
 }

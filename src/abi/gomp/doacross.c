@@ -10,7 +10,7 @@
 static bool start(unsigned rank, const uint64_t counts[], unsigned long code, uint64_t chunk,
                   void *first, void *bound, const void *caller) {
     struct thread *self = thread_current();
-    struct schedule schedule = gomp_schedule(self, code | GOMP_MONOTONIC, chunk);
+    struct schedule schedule = gomp_schedule(self, code, chunk);
     struct dimension dimensions[rank];
     for (unsigned i = 0; i < rank; i++) dimensions[i] = (struct dimension){.count = counts[i]};
     doacross_begin(self->member, rank, dimensions, &schedule);

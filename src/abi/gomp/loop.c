@@ -23,9 +23,10 @@ NOINLINE struct gomp_space gomp_unsigned_space(bool up, gomp_ull first, gomp_ull
     return space_of(up ? first >= bound : first <= bound, up, first, bound, step);
 }
 
+// libgomp hands chunks out in rising order whatever the modifier, and GCC's programs rely on that.
 struct schedule gomp_schedule(const struct thread *self, unsigned long code, uint64_t chunk) {
     unsigned kind = code & GOMP_KIND_MASK;
-    struct schedule schedule = {kind, code & GOMP_MONOTONIC, code & GOMP_ORDERED, chunk};
+    struct schedule schedule = {kind, true, code & GOMP_ORDERED, chunk};
     if (kind == GOMP_RUNTIME || kind == GOMP_NONMONOTONIC_RUNTIME)
         schedule_from_icvs(&schedule, self->task->icvs, SCHEDULE_DYNAMIC);
     return schedule;
@@ -101,15 +102,15 @@ static NOINLINE bool start(struct gomp_space space, unsigned long code, uint64_t
 // The name, the schedule, and the versions of the `long` and `ull` entry points.
 #define CHUNKED_SCHEDULES(X)                                                                       \
     X(static, SCHEDULE_STATIC, "GOMP_1.0", "GOMP_2.0")                                             \
-    X(dynamic, SCHEDULE_DYNAMIC | GOMP_MONOTONIC, "GOMP_1.0", "GOMP_2.0")                          \
-    X(guided, SCHEDULE_GUIDED | GOMP_MONOTONIC, "GOMP_1.0", "GOMP_2.0")                            \
+    X(dynamic, SCHEDULE_DYNAMIC, "GOMP_1.0", "GOMP_2.0")                                           \
+    X(guided, SCHEDULE_GUIDED, "GOMP_1.0", "GOMP_2.0")                                             \
     X(nonmonotonic_dynamic, SCHEDULE_DYNAMIC, "GOMP_4.5", "GOMP_4.5")                              \
     X(nonmonotonic_guided, SCHEDULE_GUIDED, "GOMP_4.5", "GOMP_4.5")                                \
     X(ordered_static, SCHEDULE_STATIC | GOMP_ORDERED, "GOMP_1.0", "GOMP_2.0")                      \
     X(ordered_dynamic, SCHEDULE_DYNAMIC | GOMP_ORDERED, "GOMP_1.0", "GOMP_2.0")                    \
     X(ordered_guided, SCHEDULE_GUIDED | GOMP_ORDERED, "GOMP_1.0", "GOMP_2.0")
 #define RUNTIME_SCHEDULES(X)                                                                       \
-    X(runtime, GOMP_RUNTIME | GOMP_MONOTONIC, "GOMP_1.0", "GOMP_2.0")                              \
+    X(runtime, GOMP_RUNTIME, "GOMP_1.0", "GOMP_2.0")                                               \
     X(nonmonotonic_runtime, GOMP_RUNTIME, "GOMP_5.0", "GOMP_5.0")                                  \
     X(maybe_nonmonotonic_runtime, GOMP_RUNTIME, "GOMP_5.0", "GOMP_5.0")                            \
     X(ordered_runtime, GOMP_RUNTIME | GOMP_ORDERED, "GOMP_1.0", "GOMP_2.0")

@@ -13,14 +13,14 @@ struct gomp_space {
 struct gomp_space gomp_signed_space(long first, long bound, long step);
 struct gomp_space gomp_unsigned_space(bool up, gomp_ull first, gomp_ull bound, gomp_ull step);
 
-// How an entry point, or its schedule argument, names a schedule: a kind and these.
+// How an entry point, or its schedule argument, names a schedule: a kind and these. Its modifier
+// does not matter.
 enum {
     GOMP_RUNTIME = 0,
     GOMP_NONMONOTONIC_RUNTIME = 4, // The argument's name for it; `auto` never reaches the runtime.
     GOMP_KIND_MASK = 0xff,
     GOMP_ORDERED = 1 << 30, // Ours.
 };
-#define GOMP_MONOTONIC 0x80000000UL
 
 struct schedule gomp_schedule(const struct thread *self, unsigned long code, uint64_t chunk);
 

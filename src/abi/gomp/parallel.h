@@ -21,7 +21,7 @@ static inline struct team *gomp_form_team(struct thread *self, unsigned num_thre
         self,
         &(struct parallel_clauses){.num_threads = num_threads,
                                    .bind = flags & 7,
-                                   .queues_alone = true,
+                                   .as_libgomp = true,
                                    .bind_is_inherited = true,
                                    .displays_on_stderr = true,
                                    .program_calls_body = flags & GOMP_PROGRAM_CALLS_BODY},

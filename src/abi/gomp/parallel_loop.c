@@ -3,15 +3,14 @@
 #include "abi/gomp/loop.h"
 #include "abi/gomp/parallel.h"
 
-// The loop travels on the launch line, with its schedule's kind, modifier and chunk in one word.
+// The loop travels on the launch line, with its schedule's kind and chunk in one word.
 enum { ARGUMENT_FROM = 1, ARGUMENT_TO, ARGUMENT_STEP, ARGUMENT_SCHEDULE };
-enum { KIND_MASK = 7, MONOTONIC_BIT = 8, CHUNK_SHIFT = 4 };
+enum { KIND_MASK = 7, CHUNK_SHIFT = 3 };
 
 static void begin_loop(struct thread *self, const struct work *work) {
     uint64_t packed = work->arguments[ARGUMENT_SCHEDULE].number;
-    struct schedule schedule = {.kind = packed & KIND_MASK,
-                                .monotonic = packed & MONOTONIC_BIT,
-                                .chunk = packed >> CHUNK_SHIFT};
+    struct schedule schedule = {
+        .kind = packed & KIND_MASK, .monotonic = true, .chunk = packed >> CHUNK_SHIFT};
     struct gomp_space space = gomp_signed_space((long)work->arguments[ARGUMENT_FROM].number,
                                                 (long)work->arguments[ARGUMENT_TO].number,
                                                 (long)work->arguments[ARGUMENT_STEP].number);
@@ -37,8 +36,8 @@ static void run(const struct combined *construct, bool whole, const void *caller
     struct thread *self = thread_current();
     struct schedule schedule =
         gomp_schedule(self, construct->code, gomp_signed_chunk(construct->chunk));
-    uint64_t packed = min_u64(schedule.chunk, UINT64_MAX >> CHUNK_SHIFT) << CHUNK_SHIFT |
-                      (schedule.monotonic ? MONOTONIC_BIT : 0) | schedule.kind;
+    uint64_t packed =
+        min_u64(schedule.chunk, UINT64_MAX >> CHUNK_SHIFT) << CHUNK_SHIFT | schedule.kind;
     struct work work = {invoke,
                         (void (*)(void))construct->body,
                         {{construct->data},
@@ -77,17 +76,17 @@ static void run(const struct combined *construct, bool whole, const void *caller
     }
 
 CHUNKED(static, SCHEDULE_STATIC, "GOMP_4.0")
-CHUNKED(dynamic, SCHEDULE_DYNAMIC | GOMP_MONOTONIC, "GOMP_4.0")
-CHUNKED(guided, SCHEDULE_GUIDED | GOMP_MONOTONIC, "GOMP_4.0")
+CHUNKED(dynamic, SCHEDULE_DYNAMIC, "GOMP_4.0")
+CHUNKED(guided, SCHEDULE_GUIDED, "GOMP_4.0")
 CHUNKED(nonmonotonic_dynamic, SCHEDULE_DYNAMIC, "GOMP_4.5")
 CHUNKED(nonmonotonic_guided, SCHEDULE_GUIDED, "GOMP_4.5")
-RUNTIME(runtime, GOMP_RUNTIME | GOMP_MONOTONIC, "GOMP_4.0")
+RUNTIME(runtime, GOMP_RUNTIME, "GOMP_4.0")
 RUNTIME(nonmonotonic_runtime, GOMP_RUNTIME, "GOMP_5.0")
 RUNTIME(maybe_nonmonotonic_runtime, GOMP_RUNTIME, "GOMP_5.0")
 OLD_CHUNKED(static, SCHEDULE_STATIC)
-OLD_CHUNKED(dynamic, SCHEDULE_DYNAMIC | GOMP_MONOTONIC)
-OLD_CHUNKED(guided, SCHEDULE_GUIDED | GOMP_MONOTONIC)
+OLD_CHUNKED(dynamic, SCHEDULE_DYNAMIC)
+OLD_CHUNKED(guided, SCHEDULE_GUIDED)
 
 GNU_ENTRY("GOMP_1.0", void, GOMP_parallel_loop_runtime_start, COMBINED_PARAMETERS) {
-    RUN(GOMP_PROGRAM_CALLS_BODY, 0, GOMP_RUNTIME | GOMP_MONOTONIC, false);
+    RUN(GOMP_PROGRAM_CALLS_BODY, 0, GOMP_RUNTIME, false);
 }

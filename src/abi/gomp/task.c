@@ -56,7 +56,7 @@ static NOINLINE void spawn_general(task_body *body, void *data, gomp_copier *cop
     struct thread *self = thread_current();
     struct task *task =
         task_create(self, body, size, alignment, task_flags(flags, deferrable, copy));
-    if (flags & GOMP_PRIORITY) task->priority = inbox_level(priority);
+    if (flags & GOMP_PRIORITY) task->priority = task_priority(priority);
     if (flags & GOMP_DETACH) {
         task_detach(self, task);
         *event = task;
@@ -126,7 +126,7 @@ static void taskloop(task_body *body, void *data, gomp_copier *copy, long size, 
         .size = size,
         .alignment = alignment,
         .flags = task_flags(flags, flags & GOMP_IF, copy),
-        .priority = inbox_level(priority),
+        .priority = task_priority(priority),
         .prepare = prepare,
         .pattern = data,
         .copy = (void (*)(void))copy,

@@ -123,11 +123,11 @@ GNU_ENTRY("GOMP_5.0", void, GOMP_task_reduction_remap, size_t count, size_t with
     struct thread *self = thread_current();
     for (size_t i = 0; i < count; i++) {
         char **original = i < with_originals ? &addresses[count + i] : NULL;
-        const struct taskgroup *group = self->task->group;
+        const struct taskgroup *group = taskgroup_reducing(self->task->group);
         while (group &&
                !(group->gnu_reductions && remap(group->gnu_reductions, member_number(self->member),
                                                 &addresses[i], original)))
-            group = group->outer;
+            group = group->outer_reducing;
         if (!group) fatal("an in_reduction clause has no matching task reduction around it");
     }
 }

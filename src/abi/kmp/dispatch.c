@@ -34,6 +34,7 @@ static NOINLINE void begin(struct kmp_space space, int32_t code, int64_t chunk,
     member->loop.first = space.first;
     member->loop.step = space.step;
     struct schedule schedule = decode(self, code, chunk);
+    schedule.monotonic |= settings.monotonic_loops;
     if (unlikely(settings.greedy_static) && schedule.kind == SCHEDULE_STATIC && !schedule.chunk)
         schedule.chunk = divide_up(space.trip_count, member_team_size(member));
     loop_begin(member, space.trip_count, schedule, WORK_LOOP, caller);

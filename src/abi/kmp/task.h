@@ -20,7 +20,7 @@ struct kmp_task {
 // Until a task is submitted, its `priority` only says that it has one.
 static inline struct task *kmp_task_ready(struct kmp_task *payload) {
     struct task *task = task_of_payload(payload);
-    if (unlikely(task->priority)) task->priority = inbox_level(payload->priority);
+    if (unlikely(task->priority)) task->priority = task_priority(payload->priority);
     return task;
 }
 

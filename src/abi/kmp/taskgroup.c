@@ -32,17 +32,23 @@ struct reductions {
     int count;
     unsigned threads;
     _Atomic(char *) *copies; // `threads` for each item. Each thread writes its own.
+    // A hash table of the copies by their address, which holds indices into `copies`, plus one.
+    // Each thread adds its own, and a task can know only the address of one that was added before.
+    _Atomic uint32_t *by_address;
+    size_t buckets;
     struct kmp_reduction items[];
 };
 
 static struct reductions *attach(struct taskgroup *group, int count) {
     unsigned threads = member_team_size(thread_peek()->member);
-    size_t each = sizeof(struct kmp_reduction) + threads * sizeof(char *);
+    size_t each = sizeof(struct kmp_reduction) + threads * (sizeof(char *) + 2 * sizeof(uint32_t));
     struct reductions *reductions =
         allocate_zeroed(1, sizeof *reductions + count * each, "a task reduction");
     reductions->count = count;
     reductions->threads = threads;
     reductions->copies = (_Atomic(char *) *)(reductions->items + count);
+    reductions->by_address = (_Atomic uint32_t *)(reductions->copies + (size_t)count * threads);
+    reductions->buckets = 2 * (size_t)count * threads;
     return group->llvm_reductions = reductions;
 }
 
@@ -84,25 +90,46 @@ static char *make_copy(const struct kmp_reduction *item) {
     return copy;
 }
 
-// `address` is the shared item, or some thread's copy of it.
-static char *find_copy(struct reductions *reductions, unsigned thread, const char *address) {
-    for (int i = 0; i < reductions->count; i++) {
-        const struct kmp_reduction *item = &reductions->items[i];
-        _Atomic(char *) *copies = &reductions->copies[(size_t)i * reductions->threads];
-        bool matches = address == item->shared || address == item->original;
-        for (unsigned other = 0; !matches && other < reductions->threads; other++)
-            matches = address == load_relaxed(&copies[other]);
-        if (!matches) continue;
-        if (!load_relaxed(&copies[thread])) store_relaxed(&copies[thread], make_copy(item));
-        return load_relaxed(&copies[thread]);
+static size_t first_bucket(const struct reductions *reductions, const char *address) {
+    return ((uintptr_t)address * 0x9e3779b97f4a7c15U >> 32) * reductions->buckets >> 32;
+}
+
+static void add_copy(struct reductions *reductions, size_t index, char *copy) {
+    store_relaxed(&reductions->copies[index], copy);
+    for (size_t i = first_bucket(reductions, copy);; i = (i + 1) % reductions->buckets) {
+        uint32_t none = 0;
+        if (cas_release(&reductions->by_address[i], &none, index + 1)) return;
     }
-    return NULL;
+}
+
+// `address` is a shared item, or some thread's copy of one. Returns -1 if it is neither.
+static int find_item(const struct reductions *reductions, const char *address) {
+    for (int i = 0; i < reductions->count; i++)
+        if (address == reductions->items[i].shared || address == reductions->items[i].original)
+            return i;
+    for (size_t i = first_bucket(reductions, address); reductions->count;
+         i = (i + 1) % reductions->buckets) {
+        uint32_t entry = load_acquire(&reductions->by_address[i]);
+        if (!entry) break;
+        if (load_relaxed(&reductions->copies[entry - 1]) == address)
+            return (int)((entry - 1) / reductions->threads);
+    }
+    return -1;
+}
+
+static char *find_copy(struct reductions *reductions, unsigned thread, const char *address) {
+    int item = find_item(reductions, address);
+    if (item < 0) return NULL;
+    size_t index = (size_t)item * reductions->threads + thread;
+    if (!load_relaxed(&reductions->copies[index]))
+        add_copy(reductions, index, make_copy(&reductions->items[item]));
+    return load_relaxed(&reductions->copies[index]);
 }
 
 LLVM_ENTRY(void *, __kmpc_task_reduction_get_th_data, UNUSED int gtid, struct taskgroup *group,
            const char *address) {
     struct thread *self = thread_current();
-    for (group = group ? group : self->task->group; group; group = group->outer) {
+    for (group = group ? group : self->task->group; group; group = group->outer_reducing) {
         char *copy = group->llvm_reductions
                          ? find_copy(group->llvm_reductions, member_number(self->member), address)
                          : NULL;

@@ -105,10 +105,20 @@ static struct signal locate(const struct member *member, const uint64_t iteratio
     return (struct signal){&words[lane], UINT64_MAX, flat + 1};
 }
 
+// A member that has left a cancelled region will not run its iterations of a static loop. clang's
+// code does not tell the runtime whose they are.
+static bool may_be_abandoned(const struct member *member) {
+    if (member->loop.active && !member->loop.is_static) return false;
+    for (unsigned i = 0; i < member_team_size(member); i++)
+        if (teammate_has_left(member, i)) return true;
+    return false;
+}
+
 void doacross_wait(struct member *member, const uint64_t iteration[], const void *caller) {
     struct signal signal = locate(member, iteration);
     if (!signal.word) return;
-    progress_await(member, signal.word, signal.mask, signal.value);
+    while (!progress_await(member, signal.word, signal.mask, signal.value))
+        if (may_be_abandoned(member)) break;
     EMIT(EVENT_DOACROSS_WAIT, caller, iteration, member->loop.doacross->rank);
 }
 
@@ -121,5 +131,5 @@ void doacross_post(struct member *member, const uint64_t iteration[], const void
     } else {
         store_seq_cst(signal.word, signal.value);
     }
-    progress_made(member, signal.word);
+    progress_made(signal.word);
 }

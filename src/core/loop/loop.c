@@ -48,6 +48,7 @@ static enum loop_method plan(struct member *member, struct schedule schedule) {
         steal_begin(member))
         return LOOP_STEALING;
     loop->share = workshare_next(member);
+    loop->next_chunk = loop->next_claim = 0;
     return guided ? LOOP_GUIDED : LOOP_COUNTER;
 }
 
@@ -60,43 +61,68 @@ void loop_begin(struct member *member, uint64_t trip_count, struct schedule sche
     loop->kind = kind;
     loop->trip_count = trip_count;
     loop->ordered = schedule.ordered && member_team_size(member) > 1;
+    if (loop->ordered) ordered_begin_loop(member);
     loop->method = plan(member, schedule);
     loop->quick = loop->method == LOOP_STEALING && !hooks_exact;
-    if (loop->ordered) loop->turn = (struct turn){0};
-    if (loop->ordered && loop->method == LOOP_STATIC) loop->share = workshare_next(member);
+    loop->is_static = loop->method == LOOP_STATIC;
+    // Iterations that wait for each other must come singly, and tools expect the program's chunks.
+    loop->paced = loop->method == LOOP_COUNTER && kind == WORK_LOOP && !loop->ordered &&
+                  !loop->doacross && !hooks_exact;
+    if (loop->paced) loop->pace = pace_recall(&member->paces, loop->site = caller);
+    if (loop->ordered && loop->is_static) loop->share = workshare_next(member);
 }
 
 // The iterations of `count` chunks from `index`, which may be past the end.
 static struct chunk chunks_at(const struct loop *loop, uint64_t index, uint64_t count) {
     if (index >= loop->chunk_count) return (struct chunk){0};
-    uint64_t end = index + count;
+    uint64_t end = index + min_u64(count, loop->chunk_count - index);
     return (struct chunk){index * loop->chunk_size,
                           end == loop->chunk_count ? loop->trip_count : end * loop->chunk_size};
 }
 
 static struct chunk next_static(struct member *member) {
     struct loop *loop = &member->loop;
-    uint64_t index = loop->next_chunk;
+    uint64_t index = loop->turn.ticket = loop->next_chunk;
     loop->next_chunk += member_team_size(member);
     if (loop->chunk_size || index >= loop->chunk_count) return chunks_at(loop, index, 1);
     return static_share(loop->trip_count, index, member_team_size(member));
 }
 
+// Near the end of a loop the counter is read first, since any number of threads can read at once.
+static struct chunk next_counted(struct member *member) {
+    struct loop *loop = &member->loop;
+    unsigned size = member_team_size(member);
+    uint64_t left = loop->chunk_count - loop->next_chunk;
+    uint64_t count = loop->paced ? pace_next(&loop->pace, left, size) : 1;
+    bool is_over = loop->next_chunk && left <= count * size &&
+                   load_relaxed(&loop->share->next) >= loop->chunk_count;
+    uint64_t index = is_over ? loop->chunk_count : add_relaxed(&loop->share->next, count);
+    if (index >= loop->chunk_count) loop->pace.claimed = 0;
+    loop->turn.ticket = index;
+    loop->next_chunk = index + count;
+    return chunks_at(loop, index, count);
+}
+
+// Each claim gets a part of what the earlier ones have left, so its number alone decides its
+// chunks. Threads therefore draw numbers, which never has to be tried twice, and work the chunks
+// out.
 static struct chunk next_guided(struct member *member) {
-    const struct loop *loop = &member->loop;
-    uint64_t index = load_relaxed(&loop->share->next);
+    struct loop *loop = &member->loop;
+    uint64_t claim = loop->turn.ticket = add_relaxed(&loop->share->next, 1);
     uint64_t count;
     do {
-        count = divide_up(loop->chunk_count - index, 2 * (uint64_t)member_team_size(member));
-    } while (count && !cas_relaxed(&loop->share->next, &index, index + count));
-    return chunks_at(loop, index, count);
+        count =
+            divide_up(loop->chunk_count - loop->next_chunk, 2 * (uint64_t)member_team_size(member));
+        loop->next_chunk += count;
+    } while (count && loop->next_claim++ < claim);
+    return chunks_at(loop, loop->next_chunk - count, count);
 }
 
 static struct chunk take_chunk(struct member *member) {
     struct loop *loop = &member->loop;
     switch (loop->method) {
     case LOOP_STATIC: return next_static(member);
-    case LOOP_COUNTER: return chunks_at(loop, add_relaxed(&loop->share->next, 1), 1);
+    case LOOP_COUNTER: return next_counted(member);
     case LOOP_GUIDED: return next_guided(member);
     case LOOP_STEALING: return chunks_at(loop, steal_next(member), 1);
     default: return (struct chunk){0};
@@ -114,7 +140,7 @@ struct chunk loop_next_slowly(struct member *member) {
         loop->quick = false;
     }
     if (empty) return chunk;
-    if (loop->ordered) ordered_begin_chunk(loop, chunk.begin, chunk.end);
+    if (loop->ordered) ordered_begin_chunk(&loop->turn, chunk.end - chunk.begin);
     EMIT(EVENT_CHUNK, NULL, &((struct chunk){chunk.begin, chunk.end}), loop->kind);
     return chunk;
 }
@@ -123,7 +149,9 @@ void loop_end(struct member *member, const void *caller) {
     struct loop *loop = &member->loop;
     if (!loop->active) return;
     if (unlikely(loop->method == LOOP_STEALING)) steal_abandon(member);
-    if (loop->ordered) ordered_finish_chunk(member);
+    if (loop->ordered) ordered_end_loop(member);
+    if (loop->paced)
+        pace_remember(&member->paces, loop->site, &loop->pace, member_team_size(member));
     loop->active = loop->ordered = loop->quick = false;
     loop->method = LOOP_DONE;
     EMIT(EVENT_WORK_END, caller, NULL, loop->kind);

@@ -3,8 +3,15 @@
 
 #include "core/thread.h"
 
-static inline void ordered_begin_chunk(struct loop *loop, uint64_t begin, uint64_t end) {
-    loop->turn = (struct turn){begin, end, .owed = true, .passing = loop->turn.passing};
+// Call the first before the loop takes its workshare.
+void ordered_begin_loop(struct member *member);
+void ordered_end_loop(struct member *member);
+
+// For a chunk whose ticket is set.
+static inline void ordered_begin_chunk(struct turn *turn, uint64_t iterations) {
+    turn->iterations = iterations;
+    turn->regions = 0;
+    turn->owed = true;
 }
 
 // Passes the turn on, after waiting for it if no ordered region did.

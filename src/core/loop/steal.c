@@ -1,25 +1,29 @@
 // Every chunk but the last is at first in one member's *share*. A share is claimed once, by a
-// compare-and-swap of the loop's number: by its member, or by a teammate that has run dry before
-// that member arrived. The claimer puts it in its own range. From then on a chunk leaves a range
-// only by an atomic change of that word: the owner's from the front, or a thief's from the back.
-// The owner stores a new range only over an empty one, which no thief tries to change.
+// compare-and-swap of the loop's number: by its member, or by a teammate that has finished its own
+// chunks before that member arrived. The claimer puts the share in its own *range*. From then on a
+// chunk leaves a range only by an atomic change of that word: the owner takes one from the front,
+// and a thief takes half from the back. The owner stores a new range only over an empty one, which
+// no thief tries to change.
 //
-// Between two barriers each loop has its own positions, so a range says which loop it belongs to,
-// and a thief whose swap succeeds has the chunks that it saw, however long it was delayed.
+// Between two barriers each loop numbers its chunks from a base of its own, and these numbers are
+// called positions. So a range says which loop it belongs to, and a thief whose swap succeeds has
+// the chunks that it saw, however long it was delayed.
 //
-// The last chunk goes to the first thread that finds nothing else. No data travels with a chunk.
-// The memory orders ensure that a member enters a loop only when it sees all shares of the one
-// before as claimed, and help a thief to see RANGE_FILLING in time.
+// The loop's last chunk goes to the first thread that finds nothing else, since a thread must get
+// nothing after it. No data travels with a chunk. The memory orders ensure that a member enters a
+// loop only when it sees all shares of the one before as claimed, and help a thief to see
+// RANGE_FILLING in time.
 //
-// Even a vain attempt to steal costs thief and victim several cache misses. So in a small team a
-// member that has run dry says so, and waits for about that long. If all its teammates say the same
-// it leaves, and the last chunk is for the last member, which never leaves without asking for it.
+// Looking at every teammate's range is slow in a large team, and in vain when all finish together.
+// So a member whose range is empty first says that it has *run dry*, and waits for about as long as
+// such a search takes. The news is gathered up a tree. If all have run dry and none has begun to
+// steal, the member leaves. The last chunk is then for the last member, which always asks for it.
 #include "core/loop/steal.h"
 
 // An empty range whose owner is about to fill it. A thief that gave up on seeing it would leave
 // the owner with all that work, so it looks again, but not for ever.
 #define RANGE_FILLING ((uint64_t)UINT32_MAX << 32)
-enum { FILLING_POLLS = 256, DRY_RELAXES = 16 };
+enum { FILLING_POLLS = 256, DRY_RELAXES = 12, DRY_RELAXES_PER_THREAD = 2 };
 
 // Leaves room for the front to overshoot an empty range.
 #define LAST_POSITION (UINT32_MAX - 2)
@@ -28,7 +32,7 @@ static uint64_t make_range(uint32_t front, uint32_t back) { return (uint64_t)fro
 
 // Where a member's share begins. Faster cores get more.
 static uint32_t share_start(const struct member *member, unsigned number) {
-    const uint32_t *weights = member->team->weights;
+    const uint32_t *weights = member->team->loops.weights;
     uint64_t chunks = member->loop.chunk_count - 1;
     unsigned size = member_team_size(member);
     uint64_t start =
@@ -75,11 +79,12 @@ static uint64_t take_half(struct member *member, struct member *from) {
 bool steal_begin(struct member *member) {
     struct cursor *cursor = &member->cursor;
     struct loop *loop = &member->loop;
-    if (loop->chunk_count > LAST_POSITION - cursor->next_base) return false;
-    loop->base = cursor->next_base;
-    cursor->next_base += loop->chunk_count;
+    if (loop->chunk_count > LAST_POSITION - member->next_base) return false;
+    loop->base = member->next_base;
+    member->next_base += loop->chunk_count;
     cursor->stealing_loops++;
-    loop->patient = member->seat.exchange;
+    loop->patient = true;
+    loop->victim = 0;
     store_relaxed(&member->range.chunks, take_share(member, member));
     return true;
 }
@@ -89,24 +94,59 @@ static void clear_mark(struct member *member) {
         store_relaxed(&member->range.chunks, 0);
 }
 
-static void say_dry(struct member *member, bool dry) {
-    store_release(&member->team->dry[member_number(member)], member->cursor.stealing_loops - !dry);
+// The words that stand for `count` members, or for as many lines of the level below.
+struct dry_level {
+    struct dry_line *lines;
+    unsigned count, capacity;
+};
+
+static struct dry_level level_above(struct dry_level level) {
+    unsigned capacity = divide_up(level.capacity, DRY_RADIX);
+    return (struct dry_level){level.lines + capacity, divide_up(level.count, DRY_RADIX), capacity};
 }
 
-static bool all_are_dry(const struct member *member) {
-    for (unsigned i = 0; i < member_team_size(member); i++)
-        if (load_acquire(&member->team->dry[i]) < member->cursor.stealing_loops) return false;
+size_t steal_dry_lines(unsigned capacity) {
+    size_t lines = 1;
+    while (capacity > 1) lines += capacity = divide_up(capacity, DRY_RADIX);
+    return lines;
+}
+
+static bool line_is_dry(struct dry_level level, unsigned line, uint64_t loop_number) {
+    for (unsigned i = 0; i < min_u64(DRY_RADIX, level.count - line * DRY_RADIX); i++)
+        if (load_seq_cst(&level.lines[line].loops[i]) < loop_number) return false;
     return true;
 }
 
+// Whoever completes a line reports it to the level above. Returns the top level, which is one line
+// in a small team, and otherwise one word.
+static struct dry_level say_dry(const struct member *member) {
+    const struct team_loops *loops = &member->team->loops;
+    struct dry_level level = {loops->dry, member_team_size(member), loops->dry_capacity};
+    uint64_t loop_number = member->cursor.stealing_loops;
+    bool reports = true;
+    for (unsigned index = member_number(member);; index /= DRY_RADIX) {
+        if (reports)
+            store_seq_cst(&level.lines[index / DRY_RADIX].loops[index % DRY_RADIX], loop_number);
+        if (level.count == 1 || member_team_size(member) <= DRY_RADIX) return level;
+        reports = reports && line_is_dry(level, index / DRY_RADIX, loop_number);
+        level = level_above(level);
+    }
+}
+
 static bool team_runs_dry_soon(struct member *member) {
-    say_dry(member, true);
-    for (unsigned relaxes = 0; relaxes <= DRY_RELAXES; relaxes += relaxes_per_poll) {
-        if (all_are_dry(member)) return true;
+    _Atomic uint64_t *last_theft = &member->team->loops.last_theft;
+    uint64_t loop_number = member->cursor.stealing_loops;
+    struct dry_level top = say_dry(member);
+    unsigned patience = DRY_RELAXES + DRY_RELAXES_PER_THREAD * member_team_size(member);
+    if (waiter_is_crowded(&member_thread(member)->waiter)) patience = 0;
+    for (unsigned relaxes = 0; relaxes <= patience; relaxes += relaxes_per_poll) {
+        bool all_dry = line_is_dry(top, 0, loop_number);
+        if (load_acquire(last_theft) >= loop_number) return false;
+        if (all_dry) return true;
         pause_between_polls();
     }
     chaos_point();
-    say_dry(member, false);
+    store_release(last_theft, loop_number);
     return false;
 }
 
@@ -124,27 +164,37 @@ static uint64_t take_final(struct member *member) {
     return member->loop.chunk_count - (may_claim && claim(&last->range.final_claimed, number));
 }
 
+// Fills the member's range from a teammate's, and gives the index of its first chunk.
+static bool steal_from(struct member *member, struct member *victim, uint64_t *index) {
+    uint64_t range = take_share(member, victim);
+    if (!range) {
+        clear_mark(member);
+        range = take_half(member, victim);
+    }
+    if (range) {
+        store_relaxed(&member->range.chunks, range + RANGE_FRONT_STEP);
+        *index = range_front(range) - member->loop.base;
+    } else {
+        clear_mark(member);
+    }
+    return range;
+}
+
 uint64_t steal_next(struct member *member) {
     struct loop *loop = &member->loop;
+    unsigned size = member_team_size(member);
     uint64_t index;
     if (!loop->quick && steal_take_own(member, &index)) return index;
     if (loop->patient && team_runs_dry_soon(member))
         return is_last(member) ? take_final(member) : loop->chunk_count;
     loop->patient = false;
 
-    for (unsigned i = 0; i < member->victims.count; i++) {
-        struct member *victim = member_victim(member, i);
-        uint64_t range = take_share(member, victim);
-        if (!range) {
-            clear_mark(member);
-            range = take_half(member, victim);
-        }
-        if (range) {
-            store_relaxed(&member->range.chunks, range + RANGE_FRONT_STEP);
-            return range_front(range) - loop->base;
-        }
-        clear_mark(member);
+    for (struct member *near = member_neighbour(member); near && near != member;
+         near = member_neighbour(near))
+        if (member_number(near) < size && steal_from(member, near, &index)) return index;
+    for (unsigned i = 1; i < size; i++, loop->victim = (loop->victim + 1) % (size - 1)) {
+        unsigned number = (member_number(member) + 1 + loop->victim) % size;
+        if (steal_from(member, team_member(member->team, number), &index)) return index;
     }
-    if (member->seat.exchange) say_dry(member, true);
     return take_final(member);
 }

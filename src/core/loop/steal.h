@@ -8,6 +8,9 @@
 static inline uint32_t range_front(uint64_t range) { return range >> 32; }
 static inline uint32_t range_back(uint64_t range) { return (uint32_t)range; }
 
+// The length of a team's `dry` array, for up to `capacity` members.
+size_t steal_dry_lines(unsigned capacity);
+
 // For a loop with its chunks set. Returns false, in every member, if it has too many.
 bool steal_begin(struct member *member);
 

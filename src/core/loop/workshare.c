@@ -32,18 +32,18 @@ static struct workshare_block *follow(struct workshares *workshares,
 }
 
 static NOINLINE void enter_next_block(struct member *member) {
-    struct workshares *workshares = &member->team->workshares;
-    struct workshare_block *old = member->cursor.block;
-    member->cursor.block = follow(workshares, old ? &old->next : &workshares->oldest);
-    member->cursor.slot = 0;
+    struct workshares *workshares = &member->team->loops.workshares;
+    struct workshare_block *old = member->cursor.workshare.block;
+    member->cursor.workshare.block = follow(workshares, old ? &old->next : &workshares->oldest);
+    member->cursor.workshare.slot = 0;
     if (old && add_acq_rel(&old->leavers, 1) + 1 == member_team_size(member)) {
-        store_release(&workshares->oldest, member->cursor.block);
+        store_release(&workshares->oldest, member->cursor.workshare.block);
         keep_spare(workshares, memset(old, 0, sizeof *old));
     }
 }
 
 struct workshare *workshare_next(struct member *member) {
-    struct cursor *cursor = &member->cursor;
+    struct workshare_cursor *cursor = &member->cursor.workshare;
     if (!cursor->block || cursor->slot == BLOCK_SLOTS) enter_next_block(member);
     return &cursor->block->slots[cursor->slot++];
 }
@@ -60,15 +60,17 @@ static struct scratch *scratch_create(size_t size, size_t alignment, unsigned us
 }
 
 struct scratch *scratch_acquire(struct member *member, size_t size, size_t alignment) {
-    struct workshares *workshares = &member->team->workshares;
+    struct workshares *workshares = &member->team->loops.workshares;
     struct workshare *share = workshare_next(member);
+    struct scratch *scratch = load_acquire(&share->scratch);
+    if (scratch) return scratch;
     lock_acquire(&workshares->lock);
-    struct scratch *scratch = load_relaxed(&share->scratch);
+    scratch = load_relaxed(&share->scratch);
     if (!scratch) {
         scratch = scratch_create(size, alignment, member_team_size(member));
         scratch->next = workshares->scratches;
         workshares->scratches = scratch;
-        store_relaxed(&share->scratch, scratch);
+        store_release(&share->scratch, scratch);
     }
     lock_release(&workshares->lock);
     return scratch;
@@ -79,7 +81,7 @@ void scratch_release(struct member *member, struct scratch **held) {
     if (!scratch) return;
     *held = NULL;
     if (sub_acq_rel(&scratch->users, 1) != 1) return;
-    struct workshares *workshares = &member->team->workshares;
+    struct workshares *workshares = &member->team->loops.workshares;
     lock_acquire(&workshares->lock);
     struct scratch **link = &workshares->scratches;
     while (*link != scratch) link = &(*link)->next;

@@ -5,8 +5,8 @@
 
 // Zero at first. It is good until the member asks for another, or for scratch memory.
 struct workshare {
-    LINE_ALIGNED _Atomic uint64_t next; // The chunks that have been handed out.
-    _Atomic uint64_t turn;              // The iteration whose ordered region may run.
+    LINE_ALIGNED _Atomic uint64_t next; // The chunks handed out; in a guided loop, the claims.
+    _Atomic uint64_t turn;              // The ticket of the chunk whose ordered regions may run.
     _Atomic(struct scratch *) scratch;
 };
 

@@ -79,8 +79,9 @@ void dependences_await(struct thread *self, const struct dependence_list *list) 
     node->waiter = self->member;
     follow_all(self, node, table_of(task), list);
     if (!node_seal(self, node)) {
-        struct wait wait = wait_begin(&self->member->seat.waiter, SLEEP_SOME_TASKS);
-        while (load_acquire(&node->blockers)) work_or_pause(self, &wait, task);
+        struct scope scope = scope_of_children(self);
+        struct waiting wait = wait_begin(&self->waiter);
+        while (load_acquire(&node->blockers)) work_or_pause(self, &wait, &scope);
         wait_end(&wait);
     }
     dependences_release(self, node, false);

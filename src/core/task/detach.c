@@ -1,6 +1,7 @@
 #include "core/task/detach.h"
 
 #include "core/task/finish.h"
+#include "core/task/inbox.h"
 
 void task_detach(struct thread *self, struct task *task) {
     if (task->flags & TASK_DETACHED) {
@@ -11,10 +12,7 @@ void task_detach(struct thread *self, struct task *task) {
     struct team *team = extras->team = self->member->team;
     task->flags |= TASK_DETACHED;
     store_relaxed(&extras->awaited, 2);
-    // A producer that is held back must not sleep on: it may be the one to fulfil the event.
-    if (add_seq_cst(&team->events_pending, 1) == 0 &&
-        load_seq_cst(&team->sleepers.count[SLEEP_SOME_TASKS]))
-        team_wake_all(team);
+    add_relaxed(&team->tasks.events_pending, 1);
 }
 
 void task_fulfill(struct task *task, const void *caller) {
@@ -26,7 +24,6 @@ void task_fulfill(struct task *task, const void *caller) {
     if (self->member->team == team && member_is_current(self->member)) {
         task_complete_detached(self, task);
     } else {
-        task->flags |= TASK_ONLY_FULFILLED;
-        inbox_post(team, task);
+        inbox_post_fulfilled(team, task);
     }
 }

@@ -14,5 +14,5 @@ void task_free(struct thread *self, struct task *task);
 
 void task_drop_extras(struct thread *self, struct task *task);
 
-// Frees the finished ancestors that only wait for this task, which is about to begin.
+// Lets the completed ancestors of a task that is about to begin retire without waiting for it.
 void task_shorten_ancestry(struct thread *self, struct task *task);

@@ -102,9 +102,9 @@ static bool take_exclusions(struct dependence_node *node) {
 
 static bool may_start(struct team *team, struct dependence_node *node) {
     if (likely(!node->claims)) return true;
-    lock_acquire(&team->exclusion_lock);
+    lock_acquire(&team->tasks.exclusion_lock);
     bool taken = take_exclusions(node);
-    lock_release(&team->exclusion_lock);
+    lock_release(&team->tasks.exclusion_lock);
     return taken;
 }
 
@@ -127,7 +127,7 @@ static struct dependence_node *pop_node(struct dependence_node **stack) {
 
 static NOINLINE void give_up_exclusions(struct thread *self, struct dependence_node *node,
                                         struct dependence_node **ready) {
-    struct lock *lock = &self->member->team->exclusion_lock;
+    struct lock *lock = &self->member->team->tasks.exclusion_lock;
     lock_acquire(lock);
     for (struct exclusion_claim *claim = node->claims; claim; claim = next_claim(claim))
         claim->exclusion->held = false;
@@ -159,7 +159,7 @@ static void close_node(struct thread *self, struct dependence_node *node,
         chaos_point();
         if (sub_seq_cst(&successor->blockers, 1) != 1) continue;
         if (waiter) {
-            waiter_wake(&waiter->seat.waiter);
+            seat_wake(&waiter->seat);
         } else if (may_start(self->member->team, successor)) {
             if (successor->task) task_prefetch(successor->task);
             push_node(ready, successor);
@@ -181,11 +181,11 @@ struct task *dependences_release(struct thread *self, struct dependence_node *no
         if (!node->task) {
             close_node(self, node, &ready);
         } else if (to_inbox) {
-            inbox_post(self->member->team, node->task);
+            inbox_post(self, node->task, true);
         } else if (!next && !node->task->priority) {
             next = node->task;
         } else {
-            task_enqueue(self->member, node->task);
+            task_enqueue(self, node->task);
         }
     }
     return next;

@@ -9,6 +9,7 @@ struct taskgroup *taskgroup_begin(struct thread *self, bool implicit, const void
     struct taskgroup *group = pool_take(&self->pools[POOL_SMALL]);
     *group = (struct taskgroup){.block = group->block,
                                 .outer = task->group,
+                                .outer_reducing = taskgroup_reducing(task->group),
                                 .implicit = implicit,
                                 .outer_is_own = task->flags & TASK_OWNS_GROUP};
     task->group = group;
@@ -21,8 +22,9 @@ struct taskgroup *taskgroup_wait(struct thread *self, const void *caller) {
     struct task *task = self->task;
     struct taskgroup *group = task->group;
     EMIT(EVENT_SYNC_BEGIN, caller, NULL, SYNC_TASKGROUP);
-    struct wait wait = wait_begin(&self->member->seat.waiter, SLEEP_SOME_TASKS);
-    while (group->counted != load_acquire(&group->reported)) work_or_pause(self, &wait, task);
+    struct scope scope = {.task = task, .group = group};
+    struct waiting wait = wait_begin(&self->waiter);
+    while (group->counted != load_acquire(&group->reported)) work_or_pause(self, &wait, &scope);
     wait_end(&wait);
     EMIT(EVENT_SYNC_END, caller, NULL, SYNC_TASKGROUP);
     return group;

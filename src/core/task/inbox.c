@@ -1,61 +1,126 @@
 #include "core/task/inbox.h"
 
-#include "core/task/schedule.h"
+#include "core/task/board.h"
+#include "core/task/finish.h"
+#include "core/task/group.h"
 
-enum { EXACT_LEVELS = 32, FULFILLED_LEVEL = INBOX_LEVELS - 1 };
+enum heap_kind { OF_TEAM, OF_PARENT, OF_GROUP, HEAP_KINDS };
 
-// Larger priorities share a level with those within a factor of two.
-uint8_t inbox_level(int priority) {
-    if (priority > settings.max_task_priority) priority = settings.max_task_priority;
-    if (priority < EXACT_LEVELS) return priority > 0 ? priority : 0;
-    return EXACT_LEVELS + __builtin_clz(EXACT_LEVELS) - __builtin_clz(priority);
+struct entry {
+    struct block block;
+    struct task *task;
+    bool in_parents_heap;
+    struct heap_node nodes[HEAP_KINDS];
+};
+_Static_assert(sizeof(struct entry) <= LINE_PAIR, "an entry fits a small block");
+
+// NULL if the entry is in no heap of that kind.
+static task_heap *heap_of(struct inbox *inbox, const struct entry *entry, enum heap_kind kind) {
+    const struct task *task = entry->task;
+    if (kind == OF_TEAM) return &inbox->ready;
+    if (kind == OF_GROUP) return task->group ? &task->group->ready : NULL;
+    return entry->in_parents_heap ? &task_parent(task)->extras->ready_children : NULL;
 }
 
-// The lock is held to the end: once the task is taken the region may end, and the team with it.
-// Everybody is woken, as there is no telling who may run the task.
-void inbox_post(struct team *team, struct task *task) {
-    struct inbox *inbox = &team->inbox;
-    unsigned level = task->flags & TASK_ONLY_FULFILLED ? FULFILLED_LEVEL : task->priority;
-    lock_acquire(&inbox->lock);
-    task->block.next = (struct block *)inbox->stacks[level];
-    inbox->stacks[level] = task;
-    store_relaxed(&inbox->levels, load_relaxed(&inbox->levels) | (uint64_t)1 << level);
-    store_relaxed(&inbox->count, load_relaxed(&inbox->count) + 1);
-    if (!load_relaxed(&team->has_tasks)) store_relaxed(&team->has_tasks, true);
-    fence_seq_cst();
-    if (load_relaxed(&team->sleepers.count[SLEEP_ANY_TASK]) |
-        load_relaxed(&team->sleepers.count[SLEEP_SOME_TASKS]))
-        team_wake_all(team);
+// Under the lock.
+static void count(struct team *team, int change) {
+    struct inbox *inbox = &team->tasks.inbox;
+    _Atomic uint64_t *work = &team->tasks.roots[ROSTER_WORK].bits;
+    unsigned before = load_relaxed(&inbox->count);
+    store_relaxed(&inbox->count, before + change);
+    if (!before) or_seq_cst(work, BOARD_INBOX);
+    if (!(before + change)) and_seq_cst(work, ~BOARD_INBOX);
+}
+
+// The inbox counts as one more deque on the board: only its first task calls a sleeper, and each
+// that is called calls others while tasks are left.
+static void finish_post(struct team *team, unsigned from) {
+    struct inbox *inbox = &team->tasks.inbox;
+    count(team, 1);
+    bool is_first = load_relaxed(&inbox->count) == 1;
     lock_release(&inbox->lock);
+    if (is_first) board_call(team, from);
 }
 
-static struct task *take_from(struct inbox *inbox, unsigned level, const struct task *scope) {
-    struct task *before = NULL;
-    struct task *task = inbox->stacks[level];
-    while (task && level != FULFILLED_LEVEL && !task_descends_from(task, scope)) {
-        before = task;
-        task = (struct task *)task->block.next;
+void inbox_post(struct thread *self, struct task *task, bool parent_may_wait) {
+    enum { AGE_BITS = 33 };
+    struct team *team = self->member->team;
+    struct inbox *inbox = &team->tasks.inbox;
+    struct entry *entry = pool_take(&self->pools[POOL_SMALL]);
+    entry->task = task;
+    entry->in_parents_heap = parent_may_wait;
+    lock_acquire(&inbox->lock);
+    uint64_t age = ~inbox->posts++ & (((uint64_t)1 << AGE_BITS) - 1);
+    for (enum heap_kind kind = OF_TEAM; kind < HEAP_KINDS; kind++) {
+        task_heap *heap = heap_of(inbox, entry, kind);
+        if (heap)
+            store_relaxed(heap, heap_add(load_relaxed(heap), &entry->nodes[kind],
+                                         (uint64_t)task->priority << AGE_BITS | age));
     }
-    if (!task) return NULL;
-    if (before) {
-        before->block.next = task->block.next;
-    } else if (!(inbox->stacks[level] = (struct task *)task->block.next)) {
-        store_relaxed(&inbox->levels, load_relaxed(&inbox->levels) & ~((uint64_t)1 << level));
+    finish_post(team, member_number(self->member));
+}
+
+void inbox_post_fulfilled(struct team *team, struct task *task) {
+    struct inbox *inbox = &team->tasks.inbox;
+    lock_acquire(&inbox->lock);
+    task->block.next = (struct block *)load_relaxed(&inbox->fulfilled);
+    store_relaxed(&inbox->fulfilled, task);
+    finish_post(team, 0);
+}
+
+NOINLINE bool inbox_complete_fulfilled(struct thread *self, const struct scope *scope) {
+    struct team *team = self->member->team;
+    struct inbox *inbox = &team->tasks.inbox;
+    if (!load_relaxed(&inbox->fulfilled)) return false;
+    lock_acquire(&inbox->lock);
+    struct task *task = load_relaxed(&inbox->fulfilled);
+    if (task && !scope && !member_may_take(self->member, NULL, task)) task = NULL;
+    if (task) {
+        store_relaxed(&inbox->fulfilled, (struct task *)task->block.next);
+        count(team, -1);
     }
-    store_relaxed(&inbox->count, load_relaxed(&inbox->count) - 1);
+    lock_release(&inbox->lock);
+    if (task) task_complete_detached(self, task);
     return task;
 }
 
-NOINLINE struct task *inbox_take(struct member *member, const struct task *scope) {
-    struct inbox *inbox = &member->team->inbox;
-    struct task *task = NULL;
+static struct heap_node *root_for(const struct scope *scope, enum heap_kind kind) {
+    if (kind == OF_GROUP) return scope->group ? load_relaxed(&scope->group->ready) : NULL;
+    const struct task *task = scope->task;
+    return task->flags & TASK_HAS_EXTRAS ? load_relaxed(&task->extras->ready_children) : NULL;
+}
+
+bool inbox_holds_awaited(const struct scope *scope) {
+    return root_for(scope, OF_PARENT) || root_for(scope, OF_GROUP);
+}
+
+static struct entry *entry_of(struct heap_node *node, enum heap_kind kind) {
+    return node ? CONTAINER_OF(node - kind, struct entry, nodes) : NULL;
+}
+
+// Under the lock.
+static struct entry *choose(const struct member *member, const struct scope *scope) {
+    struct entry *best = entry_of(load_relaxed(&member->team->tasks.inbox.ready), OF_TEAM);
+    if (!best || member_may_take(member, scope, best->task)) return best;
+    if (!scope) return NULL;
+    struct heap_node *child = root_for(scope, OF_PARENT), *in_group = root_for(scope, OF_GROUP);
+    return child && (!in_group || child->key >= in_group->key) ? entry_of(child, OF_PARENT)
+                                                               : entry_of(in_group, OF_GROUP);
+}
+
+NOINLINE struct task *inbox_take(struct thread *self, const struct scope *scope) {
+    struct team *team = self->member->team;
+    struct inbox *inbox = &team->tasks.inbox;
     lock_acquire(&inbox->lock);
-    uint64_t levels = member_may_take(member, scope) ? load_relaxed(&inbox->levels) : 0;
-    while (levels && !task) {
-        unsigned level = 63 - __builtin_clzll(levels);
-        levels ^= (uint64_t)1 << level;
-        task = take_from(inbox, level, scope);
+    struct entry *entry = choose(self->member, scope);
+    for (enum heap_kind kind = OF_TEAM; entry && kind < HEAP_KINDS; kind++) {
+        task_heap *heap = heap_of(inbox, entry, kind);
+        if (heap) store_relaxed(heap, heap_remove(load_relaxed(heap), &entry->nodes[kind]));
     }
+    if (entry) count(team, -1);
     lock_release(&inbox->lock);
+    if (!entry) return NULL;
+    struct task *task = entry->task;
+    thread_release(self, &entry->block);
     return task;
 }

@@ -2,32 +2,15 @@
 
 #include "core/cancel.h"
 #include "core/task/spawn.h"
+#include "core/task/thief.h"
 #include "os/clock.h"
 
 enum {
-    // A steal costs its victim several cache misses. Work that is shorter than this does not make
-    // up for them, so the thief then rests, for twice as long each time.
-    WORTHWHILE_STEAL = 700,
-    WORTHWHILE_TASK = 50, // For each further task of a batch.
-    // From a long queue a thief takes one task in this many, up to a limit.
-    BATCH_SHARE = 8,
-    LARGEST_BATCH = 32,
-    SHORTEST_REST = 250,
-    LONGEST_REST = 16 * MICROSECOND,
     LONG_ANCESTRY = 64,
+    // A thread that sees only tasks which it may not run looks again after a time between these.
+    SHORTEST_NAP = 200 * MICROSECOND,
+    LONGEST_NAP = 8 * MILLISECOND,
 };
-
-NOINLINE void task_wake_thief(struct team *team) {
-    for (uint32_t kind = SLEEP_ANY_TASK; kind <= SLEEP_SOME_TASKS; kind++) {
-        if (!load_relaxed(&team->sleepers.count[kind])) continue;
-        // Workers that the team has left out come last, and stop listening once they are woken.
-        for (unsigned i = 0; i < team->member_count; i++) {
-            struct waiter *waiter = &team->seats[i]->waiter;
-            if (load_relaxed(&waiter->state) == kind && waiter_rouse(waiter) && i < team->size)
-                return;
-        }
-    }
-}
 
 COLD void task_invoke_watched(struct thread *self, struct task *task, struct task *previous) {
     EMIT(EVENT_TASK_BEGIN, NULL, task, previous);
@@ -41,7 +24,7 @@ COLD void task_invoke_watched(struct thread *self, struct task *task, struct tas
 }
 
 // Runs a task that was queued, and then each sibling that the one before made ready.
-static void run(struct thread *self, struct task *task) {
+static ALWAYS_INLINE void run_here(struct thread *self, struct task *task) {
     struct task *previous = self->task;
     do {
         if (unlikely(load_relaxed(&task->depth) >= LONG_ANCESTRY))
@@ -53,145 +36,175 @@ static void run(struct thread *self, struct task *task) {
     } while (task);
 }
 
-// A thief asks this before it has the task, which may be gone and its memory reused. The answer
-// then does not matter, because the claim will fail.
-bool task_descends_from(const struct task *task, const struct task *scope) {
-    if (!scope) return true;
-    int64_t steps = (int64_t)load_relaxed(&task->depth) - load_relaxed(&scope->depth);
-    if (steps <= 0) return false;
-    while (task && steps--) task = task_parent(task);
-    return task == scope;
-}
+static NOINLINE void run(struct thread *self, struct task *task) { run_here(self, task); }
 
-// Running all that the task leaves behind keeps the deque free of anything outside the scope.
-static void run_foreign(struct thread *self, struct task *task, int64_t mark) {
-    do {
-        run(self, task);
-    } while ((task = deque_pop(&self->member->deque, mark)));
-}
-
-static void rest(struct victims *victims, int64_t now) {
-    victims->rest_ns = (int64_t)min_u64(max_u64(2 * victims->rest_ns, SHORTEST_REST), LONGEST_REST);
-    victims->next_ns = now + victims->rest_ns;
-}
-
-// The tasks of one steal, oldest first.
-struct loot {
-    unsigned count;
-    struct task *tasks[LARGEST_BATCH];
-};
-
-static void take(struct loot *loot, struct task *task) {
-    task_prefetch(task);
-    loot->tasks[loot->count++] = task;
-}
-
-// More from the same deque, while its line is at hand. Only for a thief that may run any task.
-static void take_batch(struct loot *loot, struct deque *deque) {
-    int64_t wanted = deque_size(deque) / BATCH_SHARE;
-    if (wanted > LARGEST_BATCH) wanted = LARGEST_BATCH;
-    int64_t position;
-    for (struct task *task; loot->count < wanted && (task = deque_peek(deque, &position)) &&
-                            deque_claim(deque, position);)
-        take(loot, task);
-}
-
-static bool steal(struct member *member, const struct task *scope, struct loot *loot) {
-    bool refused = false;
-    loot->count = 0;
-    for (unsigned i = 0; i < member->victims.count; i++) {
-        struct deque *deque = &member_victim(member, i)->deque;
-        int64_t position;
-        for (struct task *task; (task = deque_peek(deque, &position));) {
-            __builtin_prefetch(&task->depth);
-            __builtin_prefetch(&task->parent);
-            if (!member_may_take(member, scope)) return false;
-            if (!task_descends_from(task, scope)) {
-                refused = true;
-                break;
-            }
-            if (!deque_claim(deque, position)) continue;
-            take(loot, task);
-            if (!scope) take_batch(loot, deque);
-            return true;
-        }
-    }
-    if (refused) rest(&member->victims, clock_ns());
-    return false;
-}
-
-// All but the first go into the thief's own deque, where others can take them in turn.
-static void run_stolen(struct thread *self, const struct loot *loot) {
-    struct member *member = self->member;
-    int64_t start = clock_ns();
-    int64_t mark = deque_bottom(&member->deque);
-    for (unsigned i = loot->count; i-- > 0;) {
-        EMIT(EVENT_TASK_STEAL, NULL, loot->tasks[i], 0);
-        if (i) task_push(member, loot->tasks[i]);
-    }
-    run_foreign(self, loot->tasks[0], mark);
-    int64_t end = clock_ns();
-    if (end - start < WORTHWHILE_STEAL + (int64_t)(loot->count - 1) * WORTHWHILE_TASK) {
-        rest(&member->victims, end);
-    } else {
-        member->victims.rest_ns = member->victims.next_ns = 0;
-    }
-}
-
-static bool is_resting(struct victims *victims) {
-    if (victims->next_ns && clock_ns() >= victims->next_ns) victims->next_ns = 0;
-    return victims->next_ns;
-}
-
-// `wait` is NULL, or the wait to interrupt for the task. A thread that is about to sleep, or that
-// will not look again, looks everywhere.
-static bool run_one(struct thread *self, const struct task *scope, struct wait *wait) {
-    struct member *member = self->member;
-    struct task *task;
-    struct loot loot;
-    if (unlikely(load_relaxed(&member->team->inbox.levels)) && (task = inbox_take(member, scope))) {
-        if (wait) wait_end(wait);
-        if (task->flags & TASK_ONLY_FULFILLED) {
-            task_complete_detached(self, task);
-        } else {
-            run_foreign(self, task, deque_bottom(&member->deque));
-        }
-    } else if ((task = deque_pop(&member->deque, self->task->mark))) {
-        if (wait) wait_end(wait);
-        run(self, task);
-    } else if ((!wait || wait->announced || !is_resting(&member->victims)) &&
-               steal(member, scope, &loot)) {
-        if (wait) wait_end(wait);
-        run_stolen(self, &loot);
-    } else {
+// A descendant that the wait does not need lies above the tasks that it does, so it moves to the
+// inbox. With this many queued, libgomp would have run it on the spot.
+static NOINLINE bool set_aside(struct thread *self, const struct scope *scope, struct task *task) {
+    const struct member *member = self->member;
+    if (scope_includes(scope, task) ||
+        load_relaxed(&member->team->tasks.inbox.count) >= member->tasks.usual_floor)
         return false;
-    }
+    inbox_post(self, task, task->flags & TASK_DEPENDS);
     return true;
 }
 
-bool task_run_available(struct thread *self, const struct task *scope) {
-    return load_relaxed(&self->member->team->has_tasks) && run_one(self, scope, NULL);
+// Each peer's own order: libgomp takes the oldest task at a barrier, and otherwise both take the
+// newest. The order decides how many tasks pile up, and so which of them are run on the spot.
+static ALWAYS_INLINE struct task *take_own(struct thread *self, const struct scope *scope) {
+    struct deque *deque = &self->member->tasks.deque;
+    struct task *task;
+    if (!scope && self->member->tasks.as_libgomp) {
+        int64_t position;
+        while ((task = deque_peek(deque, &position)) && !deque_claim(deque, position)) continue;
+        return task;
+    }
+    do {
+        task = deque_pop(deque, self->task->mark);
+    } while (task && scope && scope->only_awaited && unlikely(task_parent(task) != scope->task) &&
+             set_aside(self, scope, task));
+    return task;
 }
 
-NOINLINE void work_or_pause_slowly(struct thread *self, struct wait *wait,
-                                   const struct task *scope) {
-    if (!run_one(self, scope, wait)) wait_pause(wait);
+// Looks everywhere. Sets `*refused` if it sees a task that it may not take.
+static struct task *sweep(struct thread *self, const struct scope *scope, bool *refused) {
+    const struct team *team = self->member->team;
+    struct task *task = NULL;
+    *refused = load_seq_cst(&team->tasks.roots[ROSTER_WORK].bits) & BOARD_INBOX;
+    if (*refused) task = inbox_take(self, scope);
+    if (!task) task = take_own(self, scope);
+    return task ? task : thief_sweep(self->member, scope, refused);
+}
+
+bool task_run_available(struct thread *self) {
+    struct scope scope = {.task = self->task};
+    bool refused;
+    if (!board_work(self->member->team)) return false;
+    if (inbox_complete_fulfilled(self, &scope)) return true;
+    struct task *task = sweep(self, &scope, &refused);
+    if (task) run(self, task);
+    return task;
+}
+
+static void nap(struct thief *thief, struct waiting *wait) {
+    int32_t callers_limit = wait->nap_ns;
+    thief->nap_ns =
+        (int32_t)min_u64(max_u64(2 * (uint64_t)thief->nap_ns, SHORTEST_NAP), LONGEST_NAP);
+    wait->nap_ns = thief->nap_ns;
+    wait_pause(wait);
+    wait->nap_ns = callers_limit;
+}
+
+// Steps 2 and 3 of board.h, for a thread that has announced its sleep.
+static NOINLINE void sweep_or_sleep(struct thread *self, struct waiting *wait,
+                                    const struct scope *scope) {
+    struct member *member = self->member;
+    struct team *team = member->team;
+    enum roster roster = scope ? ROSTER_CHOOSY : ROSTER_IDLE;
+    bool refused;
+    roster_add(member, roster);
+    struct task *task = sweep(self, scope, &refused);
+    bool sleeps = !task && !refused;
+    if (sleeps) {
+        member->tasks.thief.nap_ns = 0;
+        wait_pause(wait);
+    }
+    bool called = !roster_remove(member, roster);
+    if (called && !task) task = sweep(self, scope, &refused);
+
+    unsigned calls = task ? 2 * board_shows_work(team) : called && refused;
+    while (calls--) board_call(team, member_number(member));
+    if (task) {
+        member->tasks.thief.nap_ns = 0;
+        wait_end(wait);
+        run(self, task);
+    } else if (!sleeps && !load_relaxed(&team->tasks.inbox.fulfilled)) {
+        nap(&member->tasks.thief, wait);
+    }
+}
+
+// A task from a teammate, or from the inbox, is looked for only now and then.
+static void probe_or_pause(struct thread *self, struct waiting *wait, const struct scope *scope) {
+    struct member *member = self->member;
+    if (thief_is_resting(&member->tasks.thief)) {
+        wait_pause(wait);
+        return;
+    }
+    int64_t probed_ns = clock_ns();
+    struct task *task = board_work(member->team) & BOARD_INBOX ? inbox_take(self, scope) : NULL;
+    if (!task) task = thief_probe(member, scope);
+    if (!task) {
+        wait_pause(wait);
+        return;
+    }
+    int64_t found_ns = clock_ns();
+    wait_end(wait);
+    run(self, task);
+    thief_judge(member, probed_ns, found_ns);
+}
+
+// Whether the inbox comes ahead of the member's own deque.
+static bool prefers_inbox(const struct member *member, const struct scope *scope) {
+    return scope ? inbox_holds_awaited(scope) : deque_size(&member->tasks.deque) > 0;
+}
+
+NOINLINE void work_or_pause_slowly(struct thread *self, struct waiting *wait,
+                                   const struct scope *scope) {
+    struct member *member = self->member;
+    struct task *task = NULL;
+    if (!scope && !member_is_current(member)) {
+        wait_pause(wait); // A worker that the team has left out, or that is about to be launched.
+        return;
+    }
+    if (unlikely(board_work(member->team) & BOARD_INBOX)) {
+        if (load_relaxed(&member->team->tasks.inbox.fulfilled)) wait_end(wait);
+        if (inbox_complete_fulfilled(self, scope)) return;
+        if (prefers_inbox(member, scope)) task = inbox_take(self, scope);
+    }
+    if (task || (task = take_own(self, scope))) {
+        wait_end(wait);
+        run(self, task);
+    } else if (wait->announced) {
+        sweep_or_sleep(self, wait, scope);
+    } else {
+        probe_or_pause(self, wait, scope);
+    }
 }
 
 NOINLINE void task_await_descendants_slowly(struct thread *self) {
     struct task *task = self->task;
-    struct wait wait = wait_begin(&self->member->seat.waiter, SLEEP_ANY_TASK);
+    struct waiting wait = wait_begin(&self->waiter);
     while (task_outstanding(task)) work_or_pause(self, &wait, NULL);
+    wait_end(&wait);
+}
+
+static NOINLINE void await_children(struct thread *self, const struct scope *scope) {
+    struct waiting wait = wait_begin(&self->waiter);
+    while (task_incomplete_children(scope->task)) work_or_pause(self, &wait, scope);
     wait_end(&wait);
 }
 
 NOINLINE void taskwait_slowly(const void *caller) {
     struct thread *self = thread_current();
     struct task *task = self->task;
+    struct scope scope = scope_of_children(self);
     EMIT(EVENT_SYNC_BEGIN, caller, NULL, SYNC_TASKWAIT);
-    struct wait wait = wait_begin(&self->member->seat.waiter, SLEEP_SOME_TASKS);
-    while (task_incomplete_children(task)) work_or_pause(self, &wait, task);
-    wait_end(&wait);
+    store_relaxed(&task->in_taskwait, true);
+    // Most often all the children are still in the thread's own deque.
+    for (struct task *child; task_incomplete_children(task);) {
+        if (unlikely(board_work(self->member->team) & BOARD_INBOX) ||
+            !(child = take_own(self, &scope))) {
+            await_children(self, &scope);
+            break;
+        }
+        run_here(self, child);
+    }
+    store_relaxed(&task->in_taskwait, false);
     if (task->flags & TASK_HAS_EXTRAS) dependences_forget(task);
     EMIT(EVENT_SYNC_END, caller, NULL, SYNC_TASKWAIT);
+}
+
+// libgomp runs nothing here, so its programs may yield with a lock that their tasks want.
+void taskyield(struct thread *self) {
+    if (!self->member->tasks.as_libgomp) task_run_available(self);
 }

@@ -1,32 +1,23 @@
-// Finding and running queued tasks.
-//
-// A thread that is suspended in a task, other than at a barrier, starts only that task's
-// descendants; otherwise a task that holds a lock could be buried under one that wants it. That
-// task is the `scope` below, and NULL allows any.
+// Queueing tasks, and running them while a thread waits.
 #pragma once
 
-#include "core/thread.h"
+#include "core/task/board.h"
+#include "core/task/inbox.h"
 
-void task_wake_thief(struct team *team);
-
-static inline void task_push(struct member *member, struct task *task) {
-    struct team *team = member->team;
-    // Only the first task needs the fence. A thread that sleeps in spite of a later one has seen
-    // the deque empty, and the owner will run what nobody steals.
-    if (deque_push(&member->deque, task)) {
-        if (!load_relaxed(&team->has_tasks)) store_relaxed(&team->has_tasks, true);
-        fence_seq_cst();
-    }
-    if (unlikely(load_relaxed(&team->sleepers.count[SLEEP_ANY_TASK]) |
-                 load_relaxed(&team->sleepers.count[SLEEP_SOME_TASKS])))
-        task_wake_thief(team);
+// Returns how many tasks the deque held before.
+static inline int64_t task_push(struct member *member, struct task *task) {
+    int64_t size = deque_push(&member->tasks.deque, task);
+    member->tasks.thief.vain_probes = 0;
+    if (unlikely(!roster_has(member, ROSTER_WORK))) board_advertise(member);
+    return size;
 }
 
-static inline void task_enqueue(struct member *member, struct task *task) {
+// For a task with dependences or a priority, whose parent so has its extras.
+static inline void task_enqueue(struct thread *self, struct task *task) {
     if (unlikely(task->priority)) {
-        inbox_post(member->team, task);
+        inbox_post(self, task, true);
     } else {
-        task_push(member, task);
+        task_push(self->member, task);
     }
 }
 
@@ -41,21 +32,20 @@ static inline void task_invoke(struct thread *self, struct task *task, struct ta
     }
 }
 
-// Whether a task that the member has just seen belongs where it waits. Inside a task it does.
-static inline bool member_may_take(const struct member *member, const struct task *scope) {
-    return scope || (member_is_current(member) && !member_is_behind(member));
+// The scope of a wait for some or all children of the current task.
+static inline struct scope scope_of_children(const struct thread *self) {
+    return (struct scope){.task = self->task, .only_awaited = self->member->tasks.as_libgomp};
 }
 
-bool task_descends_from(const struct task *task, const struct task *scope);
+// Runs one descendant of the current task. Returns whether it found one.
+bool task_run_available(struct thread *self);
 
-// Returns whether it found one.
-bool task_run_available(struct thread *self, const struct task *scope);
+void work_or_pause_slowly(struct thread *self, struct waiting *wait, const struct scope *scope);
 
-void work_or_pause_slowly(struct thread *self, struct wait *wait, const struct task *scope);
-
-// One turn of a waiting loop. A region that has made no task touches no task state.
-static inline void work_or_pause(struct thread *self, struct wait *wait, const struct task *scope) {
-    if (load_relaxed(&self->member->team->has_tasks)) {
+// One turn of a waiting loop. In a region that makes no tasks it reads one more word than a pause.
+static inline void work_or_pause(struct thread *self, struct waiting *wait,
+                                 const struct scope *scope) {
+    if (board_work(self->member->team) || unlikely(wait->announced)) {
         work_or_pause_slowly(self, wait, scope);
     } else {
         wait_pause(wait);
@@ -78,4 +68,4 @@ static inline void taskwait(struct thread *self, const void *caller) {
         taskwait_slowly(caller);
 }
 
-static inline void taskyield(struct thread *self) { task_run_available(self, self->task); }
+void taskyield(struct thread *self);

@@ -1,20 +1,54 @@
 #include "core/task/spawn.h"
 
 #include "base/alloc.h"
+#include "core/task/backlog.h"
 #include "core/task/schedule.h"
 
 enum {
-    QUEUE_FLOOR = 256,
-    // A producer with this many unfinished children waits for half of them.
-    BACKLOG_LIMIT = 16384,
-    BACKLOG_CHECK_INTERVAL = 256,
+    // libomp queues up to this many tasks for each thread, and none in a team of one.
+    LLVM_QUEUE = 256,
+    // libgomp queues this many times the team's size in all, and none outside parallel regions.
+    GNU_QUEUE_PER_THREAD = 64,
+    // How far tasks that are run on the spot may nest, in number and in bytes of stack.
+    NEST_DEPTH = 64,
+    NEST_BYTES = 256 * 1024,
 };
 
-// A recursion keeps two tasks queued for each time that its work must be halved to fill the team.
-void task_set_floors(struct member *member, bool queues) {
-    unsigned size = member_team_size(member);
-    member->queue_floor = queues ? max_u64(QUEUE_FLOOR, 4 * (uint64_t)size) : 0;
-    member->recursion_floor = 2 * (31 - __builtin_clz(size));
+static unsigned usual_floor(const struct member *member, bool as_libgomp) {
+    if (as_libgomp)
+        return max_u64(LLVM_QUEUE, (uint64_t)GNU_QUEUE_PER_THREAD * member_team_size(member) + 1);
+    if (member->alone || !settings.task_deferral) return 0;
+    return settings.task_throttling ? LLVM_QUEUE : UINT_MAX;
+}
+
+void member_tasks_reset(struct member *member, bool as_libgomp) {
+    struct member_tasks *tasks = &member->tasks;
+    tasks->as_libgomp = as_libgomp;
+    tasks->floor = tasks->usual_floor = usual_floor(member, as_libgomp);
+}
+
+// libgomp's limit is for the whole team. So whenever a deque has grown by LLVM_QUEUE tasks, its
+// owner counts those of its teammates too, and stops at that size if the team has enough.
+static NOINLINE void task_review_floor(struct member *member, int64_t size) {
+    int64_t total = 0;
+    for (unsigned i = 0; i < member_team_size(member); i++)
+        total += deque_size(&team_member(member->team, i)->tasks.deque);
+    if (total > member->tasks.usual_floor) member->tasks.floor = size;
+}
+
+// Where every task is to run at once, a program may count on that for as deep as its stack allows.
+static COLD bool has_half_its_stack(struct thread *self, uintptr_t frame) {
+    enum { LARGEST_STACK = 64 << 20 }; // Without a limit, the first thread's seems endless.
+    if (!self->stack.high) self->stack = os_stack_bounds();
+    uintptr_t high = (uintptr_t)self->stack.high, size = high - (uintptr_t)self->stack.low;
+    return high - frame < min_u64(size, LARGEST_STACK) / 2;
+}
+
+NOINLINE bool task_may_nest(struct thread *self) {
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    if (self->task->inline_depth == 1) self->nest_base = frame;
+    if (self->task->inline_depth < NEST_DEPTH && frame + NEST_BYTES > self->nest_base) return true;
+    return !self->member->tasks.floor && has_half_its_stack(self, frame);
 }
 
 // Two words precede the payload: its allocation, and its header. It is aligned here, since glibc
@@ -51,10 +85,17 @@ struct task_extras *task_extras(struct thread *self, struct task *task) {
     return task->extras;
 }
 
+NOINLINE void task_own_icvs(struct thread *self, struct task *task) {
+    struct task_extras *extras = task_extras(self, task);
+    extras->icvs = *task->icvs;
+    task->icvs = &extras->icvs;
+    task->flags |= TASK_OWNS_ICVS;
+}
+
 // No barrier may follow for a thread that is alone, so it leaves nothing queued behind it.
 static void run_leftovers(struct thread *self) {
-    if (!self->member->queue_floor && !task_parent(self->task))
-        while (task_run_available(self, self->task)) continue;
+    if (!self->member->tasks.floor && !task_parent(self->task))
+        while (task_run_available(self)) continue;
 }
 
 NOINLINE void task_end_inline_slowly(struct thread *self, struct task *task) {
@@ -69,40 +110,43 @@ static ALWAYS_INLINE void run_inline(struct thread *self, struct task *task) {
     task_end_inline(self, task);
 }
 
-NOINLINE void task_defer(struct thread *self, struct task *task) {
-    task_count(task);
-    task_push(self->member, task);
+// The current task may wait for what it posts.
+static NOINLINE void post_child(struct thread *self, struct task *task) {
+    task_extras(self, self->task);
+    inbox_post(self, task, true);
 }
 
-// It never waits while an event is pending: the producer itself may be the one to fulfil it.
-static NOINLINE void hold_back(struct thread *self) {
-    struct task *producer = self->task;
-    if (task_incomplete_children(producer) < BACKLOG_LIMIT) return;
-    struct wait wait = wait_begin(&self->member->seat.waiter, SLEEP_SOME_TASKS);
-    while (task_incomplete_children(producer) > BACKLOG_LIMIT / 2) {
-        if (!load_relaxed(&self->member->team->events_pending)) {
-            work_or_pause(self, &wait, producer);
-            continue;
-        }
-        wait_end(&wait);
-        if (!task_run_available(self, producer)) break;
+// A task that is queued only for want of stack goes to the inbox, which gives the oldest first.
+// On top of a full deque, each step of a list walk would bury the item of the step before.
+NOINLINE void task_defer(struct thread *self, struct task *task) {
+    struct member *member = self->member;
+    task_count(task);
+    if (unlikely(self->task->inline_depth) &&
+        deque_size(&member->tasks.deque) >= member->tasks.floor) {
+        post_child(self, task);
+        return;
     }
-    wait_end(&wait);
+    int64_t size = task_push(member, task);
+    if (size == 0) {
+        member->tasks.floor = member->tasks.usual_floor;
+    } else if (unlikely(size % LLVM_QUEUE == 0) && member->tasks.as_libgomp) {
+        task_review_floor(member, size);
+    }
 }
 
 static void defer_after(struct thread *self, struct task *task,
                         const struct dependence_list *dependences) {
     task_count(task);
-    if (dependences_register(self, task, dependences)) task_enqueue(self->member, task);
-    if (++self->member->dependent_tasks % BACKLOG_CHECK_INTERVAL == 0) hold_back(self);
+    if (dependences_register(self, task, dependences)) task_enqueue(self, task);
+    backlog_grew(self);
     run_leftovers(self);
 }
 
 static bool should_run_now(struct thread *self, const struct task *task) {
     if (!task->priority) return task_should_run_now(self);
     const struct member *member = self->member;
-    return load_relaxed(&member->team->inbox.count) >= member->queue_floor &&
-           self->task->inline_depth < MAX_INLINE_DEPTH;
+    return load_relaxed(&member->team->tasks.inbox.count) >= member->tasks.usual_floor &&
+           (!self->task->inline_depth || task_may_nest(self));
 }
 
 static NOINLINE void submit_unusual(struct thread *self, struct task *task,
@@ -128,9 +172,11 @@ static NOINLINE void submit_unusual(struct thread *self, struct task *task,
         }
     } else if (should_run_now(self, task)) {
         run_inline(self, task);
-    } else {
+    } else if (task->priority) {
         task_count(task);
-        task_enqueue(self->member, task);
+        post_child(self, task);
+    } else {
+        task_defer(self, task);
     }
 }
 

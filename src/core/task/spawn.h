@@ -5,22 +5,15 @@
 #include "core/task/finish.h"
 #include "core/task/group.h"
 
-enum {
-    // Recursion this deep, with this few children, needs no more than a few tasks in the queue.
-    RECURSION_DEPTH = 4,
-    RECURSION_CHILDREN = 16,
-    // Past this a task is queued, so that a chain of tasks cannot overflow the stack.
-    MAX_INLINE_DEPTH = 64,
-};
-
 static inline size_t task_block_size(unsigned size_class) {
     return size_class ? (size_t)LINE_PAIR << size_class : sizeof(struct task) + CACHE_LINE;
 }
 
 static inline bool task_watched(void) { return hooks_on || settings.cancellation; }
 
-// Unless it `queues`, a member runs each task at once, and leaves none for a barrier.
-void task_set_floors(struct member *member, bool queues);
+// When a member joins a team, and when the team changes its size.
+void member_tasks_reset(struct member *member, bool as_libgomp);
+
 struct task *task_create_large(struct thread *self, task_body *body, size_t size, size_t alignment,
                                unsigned flags);
 
@@ -35,8 +28,10 @@ static ALWAYS_INLINE struct task *task_take_header(struct thread *self, unsigned
     task->icvs = parent->icvs;
     task->group = parent->group;
     task->flags = flags | (parent->flags & (TASK_FINAL | TASK_WATCHED));
-    task->priority = task->inline_depth = 0;
-    task->spawned = task->lock_id = 0;
+    task->inline_depth = 0;
+    task->priority = 0;
+    task->lock_id = 0;
+    if (unlikely(parent->flags & TASK_OWNS_ICVS)) task_own_icvs(self, task);
     return task;
 }
 
@@ -58,19 +53,17 @@ static ALWAYS_INLINE struct task *task_create(struct thread *self, task_body *bo
     return task_create_in_class(self, body, 0, flags);
 }
 
-// Whether a new child of the current task had better run at once: a task that is run on the spot
-// costs a third of a queued one. The queue is first filled to a floor, which is high enough for
-// programs whose tasks wait for later siblings. In a recursion the oldest tasks, which are the ones
-// that thieves want, are already queued, so there the floor is low, unless the new task might
-// want a lock that its creator holds.
+// For a thread inside a task that was run on the spot: whether its stack has room for another.
+bool task_may_nest(struct thread *self);
+
+// Whether a new child of the current task runs at once. A program can tell: the child may want a
+// lock that its creator holds, or wait for it. So it does only where the program's own runtime
+// would have run it, which is when many tasks are queued already.
 static ALWAYS_INLINE bool task_should_run_now(struct thread *self) {
-    struct task *parent = self->task;
-    const struct member *member = self->member;
-    bool recursion = load_relaxed(&parent->depth) >= RECURSION_DEPTH &&
-                     parent->spawned++ < RECURSION_CHILDREN && !self->locks_held;
-    int64_t floor = recursion ? member->recursion_floor : member->queue_floor;
-    return (deque_size(&member->deque) >= floor && parent->inline_depth < MAX_INLINE_DEPTH) ||
-           parent->flags & TASK_FINAL;
+    const struct task *parent = self->task;
+    const struct member_tasks *tasks = &self->member->tasks;
+    return parent->flags & TASK_FINAL || (deque_size(&tasks->deque) >= tasks->floor &&
+                                          (likely(!parent->inline_depth) || task_may_nest(self)));
 }
 
 // Makes its parent, and the parent's taskgroup, wait for it.
@@ -85,13 +78,13 @@ static inline void task_count(struct task *task) {
 
 static inline void task_enter(struct thread *self, struct task *task) {
     store_relaxed(&task->runner, self->member);
-    task->mark = deque_bottom(&self->member->deque);
+    task->mark = deque_bottom(&self->member->tasks.deque);
     self->task = task;
 }
 
 // A task that runs on the spot is counted only if something of it outlives its body.
 static ALWAYS_INLINE void task_begin_inline(struct thread *self, struct task *task) {
-    task->inline_depth = self->task->inline_depth + 1;
+    task->inline_depth = self->task->inline_depth + (self->task->inline_depth < UINT8_MAX);
     task_enter(self, task);
 }
 

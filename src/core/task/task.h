@@ -6,6 +6,7 @@
 // taskgroups and barriers wait for them to retire. No counter is shared by a whole team.
 #pragma once
 
+#include "base/heap.h"
 #include "base/pool.h"
 #include "core/icv.h"
 #include "hooks/state.h"
@@ -19,16 +20,16 @@ enum task_flag {
     TASK_TARGET = 1 << 4,
     TASK_CLEANS_UP = 1 << 5, // Its body destroys copies, so it runs even when cancelled.
     // Kept by the core.
-    TASK_WATCHED = 1 << 6,         // Inherited. A tool listens, or cancellation is on.
-    TASK_DETACHED = 1 << 7,        // It has an event.
-    TASK_DEPENDS = 1 << 8,         // `node` is set.
-    TASK_HAS_EXTRAS = 1 << 9,      // `extras` is set.
-    TASK_FAR_PAYLOAD = 1 << 10,    // The payload has an allocation of its own.
-    TASK_IN_GROUP = 1 << 11,       // `group` counts it.
-    TASK_OWNS_GROUP = 1 << 12,     // It opened `group`.
-    TASK_ADOPTED = 1 << 13,        // `parent` is a more distant ancestor.
-    TASK_ONLY_FULFILLED = 1 << 14, // In an inbox, with nothing left but to complete.
-    TASK_RESUMES = 1 << 15,        // For a front end: the body asks to be called again.
+    TASK_WATCHED = 1 << 6,      // Inherited. A tool listens, or cancellation is on.
+    TASK_DETACHED = 1 << 7,     // It has an event.
+    TASK_DEPENDS = 1 << 8,      // `node` is set.
+    TASK_HAS_EXTRAS = 1 << 9,   // `extras` is set.
+    TASK_FAR_PAYLOAD = 1 << 10, // The payload has an allocation of its own.
+    TASK_IN_GROUP = 1 << 11,    // `group` counts it.
+    TASK_OWNS_GROUP = 1 << 12,  // It opened `group`.
+    TASK_ADOPTED = 1 << 13,     // `parent` is a more distant ancestor.
+    TASK_OWNS_ICVS = 1 << 14,   // `icvs` is its own copy, and its children get copies too.
+    TASK_RESUMES = 1 << 15,     // For a front end: the body asks to be called again.
 };
 
 // A task's children are counted in one word: the incomplete above, the unretired below.
@@ -56,25 +57,24 @@ struct task {
     int64_t mark;            // What lies at or above this in the runner's deque descends from it.
     _Atomic uint32_t depth;  // The number of its ancestors.
     uint16_t flags;
-    uint8_t priority;     // A level of the inbox; 0 for none.
-    uint8_t inline_depth; // How many undeferred tasks it is the last of.
-    uint32_t spawned;     // Children so far.
-    uint32_t lock_id;     // 0 until it takes a nested lock.
+    _Atomic bool in_taskwait; // Thieves read it. It is false again before the task ends.
+    uint8_t inline_depth;     // How many undeferred tasks it is the last of, up to 255.
+    int32_t priority;         // 0 for none.
+    uint32_t lock_id;         // 0 until it takes a nested lock.
     struct task_extras *extras;
     struct task *self; // The word before every payload leads to its header.
 };
 _Static_assert(sizeof(struct task) == LINE_PAIR, "a task's header is two lines");
 
-struct icv_copy {
-    struct icvs icvs;
-    struct icv_copy *older;
-};
+// The tasks of an inbox that some wait may need. It is written under the inbox's lock.
+typedef _Atomic(struct heap_node *) task_heap;
 
 // What few tasks need.
 struct task_extras {
     struct block block;
     struct dependence_table *table; // Of its children.
-    struct icv_copy *icv_copies;
+    task_heap ready_children;
+    struct icvs icvs;         // Under TASK_OWNS_ICVS.
     struct team *team;        // Of a detached task.
     _Atomic unsigned awaited; // Of a detached task: its body and its event.
     struct task_tools tools;
@@ -84,6 +84,9 @@ struct thread;
 
 // Makes them, zeroed, on the first call.
 struct task_extras *task_extras(struct thread *self, struct task *task);
+
+// Gives the task a copy of its control variables, which it may then change.
+void task_own_icvs(struct thread *self, struct task *task);
 
 static inline struct task *task_of_payload(void *payload) { return ((struct task **)payload)[-1]; }
 static inline struct task *task_parent(const struct task *task) {

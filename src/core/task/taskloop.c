@@ -1,24 +1,44 @@
-// One task stands for a range of the loop's tasks. It makes and runs them one by one, and gives
-// half of what is left away whenever its thread's deque is empty. It waits for those halves, so
-// the first range completes only when the whole loop has.
+// A taskloop's tasks are made only when a thread is about to run them. The loop is one task at
+// first, a *runner*, which queues further runners until there is one for each thread. Each runner
+// claims tasks from a shared counter, in rising order, and waits for the runners that it has
+// queued. So the first runner completes only when the whole loop has.
+//
+// A runner claims several tasks at once when they prove to be tiny. It takes them one by one out of
+// its *batch*, and so can any other runner. So a long task holds up no other.
 #include "core/task/taskloop.h"
 
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "core/pace.h"
 #include "core/task/schedule.h"
 #include "core/task/spawn.h"
 
-// Ranges are split at once until each thread can have this many, in case the tasks are long.
-enum { RANGES_PER_THREAD = 4, DEFAULT_TASKS_PER_THREAD = 8 };
+enum { DEFAULT_TASKS_PER_THREAD = 8, FEWEST_TASKS_FOR_BATCHES = 16 };
+
+// The word is the index of the batch's next task, shifted up, plus BATCH_EMPTY less the number of
+// tasks that are left. So adding BATCH_STEP takes a task, and the old word says whether there was
+// one. Its runner stores a new batch only over an empty one.
+struct batch {
+    LINE_ALIGNED _Atomic uint64_t word;
+};
+enum { BATCH_SHIFT = 20, BATCH_EMPTY = 1 << 18, BATCH_STEP = (1 << BATCH_SHIFT) + 1 };
 
 // The first `longer` of the `count` tasks have one iteration more than `length`.
 struct plan {
     struct taskloop loop;
     uint64_t count, length, longer;
-    uint64_t longest_range;
+    unsigned runners;
+    struct batch *batches; // One for each runner; NULL if tasks are claimed singly.
+    _Atomic bool has_batched;
+    _Alignas(CACHE_LINE) _Atomic uint64_t next; // The first task that no runner has claimed.
 };
 
-struct task_range {
-    const struct plan *plan;
-    uint64_t begin, end;
+struct runner {
+    struct plan *plan;
+    unsigned number;
+    uint64_t claimed_up_to;
+    struct pace pace;
 };
 
 static struct plan make_plan(const struct taskloop *loop, unsigned threads) {
@@ -36,7 +56,6 @@ static struct plan make_plan(const struct taskloop *loop, unsigned threads) {
         plan.length = loop->trip_count / plan.count;
         plan.longer = loop->trip_count % plan.count;
     }
-    plan.longest_range = divide_up(plan.count, (uint64_t)RANGES_PER_THREAD * threads);
     return plan;
 }
 
@@ -50,51 +69,88 @@ static struct task *create(struct thread *self, const struct taskloop *loop) {
     return task_create(self, loop->body, loop->size, loop->alignment, loop->flags);
 }
 
-static void run_range(void *payload);
+static bool batch_has_tasks(uint64_t word) { return word % (1 << BATCH_SHIFT) < BATCH_EMPTY; }
 
-static void give_away(struct thread *self, struct task_range *range) {
-    uint64_t middle = range->begin + (range->end - range->begin) / 2;
-    struct task *task = task_create(self, run_range, sizeof *range, _Alignof(struct task_range), 0);
-    *(struct task_range *)task->payload = (struct task_range){range->plan, middle, range->end};
-    task_defer(self, task);
-    range->end = middle;
+// Only those who have just seen a task in it add to a word, so an empty one does not overflow.
+static bool take_from(struct batch *batch, uint64_t *index) {
+    if (!batch_has_tasks(load_relaxed(&batch->word))) return false;
+    uint64_t word = add_relaxed(&batch->word, BATCH_STEP);
+    *index = word >> BATCH_SHIFT;
+    return batch_has_tasks(word);
 }
 
-// Runs tasks until the deque is empty. They use one header for as long as they leave it unchanged.
-static void run_some(struct thread *self, struct task_range *range, const struct deque *watched) {
-    const struct plan *plan = range->plan;
-    struct task *task = create(self, &plan->loop);
-    unsigned flags = task->flags;
-    uint64_t index = range->begin;
-    uint64_t begin = start_of(plan, index);
-    task_begin_inline(self, task);
-    do {
-        uint64_t end = start_of(plan, ++index);
-        plan->loop.prepare(&plan->loop, task->payload, begin, end);
-        task->body(task->payload);
-        begin = end;
-    } while (index < range->end && task->flags == flags && !task_outstanding(task) &&
-             (!watched || deque_size(watched) > 0));
-    task_end_inline(self, task);
-    range->begin = index;
-}
-
-static void run_range(void *payload) {
-    struct thread *self = thread_peek();
-    const struct deque *watched = self->member->alone ? NULL : &self->member->deque;
-    struct task_range range = *(struct task_range *)payload;
-    while (watched && range.end - range.begin > range.plan->longest_range) give_away(self, &range);
-    while (range.begin < range.end) {
-        if (watched && deque_size(watched) == 0 && range.end - range.begin > 1)
-            give_away(self, &range);
-        run_some(self, &range, watched);
+static NOINLINE bool claim_more(struct runner *runner, uint64_t *index) {
+    struct plan *plan = runner->plan;
+    if (runner->claimed_up_to < plan->count) {
+        uint64_t left = plan->count - runner->claimed_up_to;
+        uint64_t size = plan->batches ? pace_next(&runner->pace, left, plan->runners) : 1;
+        if (size > 1 && !load_relaxed(&plan->has_batched)) store_relaxed(&plan->has_batched, true);
+        *index = add_relaxed(&plan->next, size);
+        runner->claimed_up_to = min_u64(*index + size, plan->count);
+        if (*index + 1 < runner->claimed_up_to)
+            store_relaxed(&plan->batches[runner->number].word,
+                          (*index + 1) << BATCH_SHIFT |
+                              (BATCH_EMPTY - (runner->claimed_up_to - *index - 1)));
+        if (*index < plan->count) return true;
     }
+    for (unsigned i = 1; load_relaxed(&plan->has_batched) && i < plan->runners; i++)
+        if (take_from(&plan->batches[(runner->number + i) % plan->runners], index)) return true;
+    return false;
+}
+
+static ALWAYS_INLINE bool claim(struct runner *runner, uint64_t *index) {
+    struct plan *plan = runner->plan;
+    if (plan->runners == 1) return (*index = runner->claimed_up_to++) < plan->count;
+    return (plan->batches && take_from(&plan->batches[runner->number], index)) ||
+           claim_more(runner, index);
+}
+
+// The tasks use one header for as long as they leave it unchanged.
+static void run_tasks(struct thread *self, struct runner *runner) {
+    const struct plan *plan = runner->plan;
+    uint64_t index;
+    for (bool more = claim(runner, &index); more;) {
+        struct task *task = create(self, &plan->loop);
+        unsigned flags = task->flags & ~TASK_OWNS_ICVS;
+        task_begin_inline(self, task);
+        do {
+            plan->loop.prepare(&plan->loop, task->payload, start_of(plan, index),
+                               start_of(plan, index + 1));
+            task->body(task->payload);
+            more = claim(runner, &index);
+        } while (more && task->flags == flags && !task_outstanding(task));
+        task_end_inline(self, task);
+    }
+}
+
+static void run_runner(void *payload) { // NOLINT(misc-no-recursion)
+    enum { RADIX = 4 };
+    struct thread *self = thread_peek();
+    struct runner runner = *(struct runner *)payload;
+    struct plan *plan = runner.plan;
+    unsigned first = RADIX * runner.number + 1;
+    for (unsigned i = first; i < min_u64(first + RADIX, plan->runners); i++) {
+        if (load_relaxed(&plan->next) >= plan->count) break;
+        struct task *task =
+            task_create(self, run_runner, sizeof runner, _Alignof(struct runner), 0);
+        *(struct runner *)task->payload = (struct runner){.plan = plan, .number = i};
+        task_defer(self, task);
+    }
+    run_tasks(self, &runner);
     taskwait(self, NULL);
 }
 
 static void run_plan(void *payload) {
-    const struct plan *plan = payload;
-    run_range(&(struct task_range){plan, 0, plan->count});
+    const struct member *member = thread_peek()->member;
+    struct plan *plan = payload;
+    plan->runners = member->alone ? 1 : min_u64(member_team_size(member), plan->count);
+    if (plan->runners > 1 && plan->count / plan->runners >= FEWEST_TASKS_FOR_BATCHES &&
+        plan->count < UINT64_MAX >> (BATCH_SHIFT + 1))
+        plan->batches = try_allocate_lines(plan->runners * sizeof *plan->batches);
+    for (unsigned i = 0; plan->batches && i < plan->runners; i++)
+        store_relaxed(&plan->batches[i].word, BATCH_EMPTY);
+    run_runner(&(struct runner){.plan = plan});
+    free(plan->batches);
     if (plan->loop.dispose) plan->loop.dispose(&plan->loop);
 }
 

@@ -16,7 +16,7 @@ struct taskloop {
     task_body *body;
     size_t size, alignment;
     unsigned flags;
-    uint8_t priority;
+    int32_t priority;
 
     // Fills a payload for the iterations [begin, end), which are numbered from 0.
     void (*prepare)(const struct taskloop *loop, void *payload, uint64_t begin, uint64_t end);
@@ -28,5 +28,5 @@ struct taskloop {
     size_t offsets[2];
 };
 
-// Creates the tasks, or a range from which they will be made, as children of the current task.
+// Creates the tasks, or a runner by which they will be made, as children of the current task.
 void taskloop_run(struct thread *self, const struct taskloop *loop, const void *caller);

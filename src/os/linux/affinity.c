@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <linux/mempolicy.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -59,4 +60,8 @@ void memory_prefer_node(void *start, size_t size, unsigned node) {
 
 void memory_interleave(void *start, size_t size, const struct cpu_mask *nodes) {
     set_memory_policy(start, size, MPOL_INTERLEAVE, nodes);
+}
+
+void affinity_set_other(os_thread thread, const struct cpu_mask *mask) {
+    pthread_setaffinity_np((pthread_t)thread, mask_bytes(mask), (const cpu_set_t *)mask->words);
 }

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -98,9 +97,4 @@ int os_current_cpu(void) { return sched_getcpu(); }
 int os_current_node(void) {
     unsigned node;
     return syscall(SYS_getcpu, NULL, &node, NULL) ? -1 : (int)node;
-}
-
-long os_preemption_count(void) {
-    struct rusage usage;
-    return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nivcsw;
 }

@@ -139,7 +139,7 @@ static void log_step(const struct watcher *watcher, const struct step *step) {
     struct site crossed[] = {log->crossed[0], log->crossed[1]};
     lock_release(&log->lock);
     // A thread that leaves a cancelled region has seen the request before it writes its end here.
-    if ((kept || waits) && !load_acquire(&member->team->cancelled_at))
+    if ((kept || waits) && !load_acquire(&member->team->cancellation.region))
         compare(step, &first, crossed);
 }
 

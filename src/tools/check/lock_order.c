@@ -131,7 +131,7 @@ void lock_order_request(struct watcher *watcher, const void *lock) {
     struct pair pair = {.wanted = lock, .site = watcher->site};
     memcpy(pair.held, watcher->recent, sizeof pair.held);
     const struct pair *chain[LONGEST_CYCLE] = {&pair};
-    uint32_t epoch = seat_next_epoch(&self->member->seat);
+    uint64_t epoch = seat_next_epoch(&self->member->seat);
     lock_acquire(&order->lock);
     if (order->epoch != epoch) order->count = 0;
     order->epoch = epoch;

@@ -103,8 +103,7 @@ static void find_cycle(const struct watcher *first, unsigned thread_count, bool 
 
 static bool is_blocked(const struct watcher *watcher) {
     const struct lock *lock = load_acquire(&watcher->wanted);
-    const struct member *member = load_relaxed(&watcher->member);
-    return watcher->still && (lock || load_relaxed(&member->seat.waiter.state) != AWAKE);
+    return watcher->still && (lock || load_relaxed(&watcher->thread->waiter.state) != AWAKE);
 }
 
 // One of the process's threads is the watchdog.
@@ -140,7 +139,8 @@ static void report_lock_wait(const struct watcher *watcher) {
 static void report_standstill(unsigned thread_count, unsigned ticks) {
     bool expects_event = load_relaxed(&events_pending);
     for (const struct watcher *watcher = watchers; watcher; watcher = watcher->next)
-        expects_event |= load_relaxed(&load_relaxed(&watcher->member)->team->events_pending) > 0;
+        expects_event |=
+            load_relaxed(&load_relaxed(&watcher->member)->team->tasks.events_pending) > 0;
     if (expects_event && has_other_threads(thread_count)) {
         if (ticks == PATIENT_TICKS)
             report_event(GO_ON, "is still not fulfilled; all OpenMP threads have waited for 10 s");

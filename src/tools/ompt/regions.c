@@ -144,7 +144,8 @@ static void await_cancelled_team(const struct member *member) {
 
 void on_join(struct task_record *task, ompt_scope_endpoint_t endpoint, const void *caller) {
     const struct member *member = thread_peek()->member;
-    if (endpoint == ompt_scope_end && load_acquire(&member->team->cancelled_at) && !member->alone)
+    if (endpoint == ompt_scope_end && load_acquire(&member->team->cancellation.region) &&
+        !member->alone)
         await_cancelled_team(member);
     report_wait(task, endpoint,
                 member->team->is_league ? ompt_sync_region_barrier_teams

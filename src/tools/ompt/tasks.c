@@ -22,7 +22,7 @@ static struct task_record *record_of(const struct task *task) {
 static bool is_undeferred(const struct task *task, unsigned creation) {
     const struct thread *self = thread_peek();
     return creation & CREATION_UNDEFERRED ||
-           (!self->member->queue_floor && self->task->inline_depth < MAX_INLINE_DEPTH &&
+           (!self->member->tasks.floor && task_should_run_now(thread_peek()) &&
             !(creation & CREATION_DEPENDS) && !(task->flags & (TASK_DETACHED | TASK_TARGET)));
 }
 

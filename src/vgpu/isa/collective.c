@@ -9,8 +9,8 @@ enum { CONVERGENCE_PATIENCE = 256 };
 static const struct instruction *barrier(struct thread *thread, const struct instruction *in) {
     unsigned reduces = in->type[0] != TYPE_NONE;
     bool has_count = in->operand_count - 2 * reduces > 1;
-    struct wait *wait = &thread->wait;
-    *wait = (struct wait){.in = in, .barrier = source(thread, in, reduces)};
+    struct waiting *wait = &thread->wait;
+    *wait = (struct waiting){.in = in, .barrier = source(thread, in, reduces)};
     if (reduces) wait->value = source(thread, in, in->operand_count - 1) & 1;
     if (has_count) wait->count = source(thread, in, reduces + 1);
     if (wait->barrier >= BARRIERS)
@@ -25,10 +25,10 @@ static const struct instruction *barrier(struct thread *thread, const struct ins
 // Defines a handler that brings operand `brought` to the lanes in its last operand.
 #define WARP_SYNC(name, brought, finisher)                                                         \
     static const struct instruction *name(struct thread *thread, const struct instruction *in) {   \
-        thread->wait = (struct wait){.in = in,                                                     \
-                                     .value = source(thread, in, brought),                         \
-                                     .mask = source(thread, in, in->operand_count - 1),            \
-                                     .finish = (finisher)};                                        \
+        thread->wait = (struct waiting){.in = in,                                                  \
+                                        .value = source(thread, in, brought),                      \
+                                        .mask = source(thread, in, in->operand_count - 1),         \
+                                        .finish = (finisher)};                                     \
         return wait_for_warp(thread);                                                              \
     }
 
@@ -114,7 +114,8 @@ static void finish_barrier(struct thread *thread, UNUSED const struct thread lan
 
 static const struct instruction *sync_warp(struct thread *thread, const struct instruction *in) {
     release(thread, SCOPE_WARP);
-    thread->wait = (struct wait){.in = in, .mask = source(thread, in, 0), .finish = finish_barrier};
+    thread->wait =
+        (struct waiting){.in = in, .mask = source(thread, in, 0), .finish = finish_barrier};
     return wait_for_warp(thread);
 }
 

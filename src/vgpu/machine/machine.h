@@ -31,7 +31,7 @@ enum thread_state {
 typedef void warp_result(struct thread *thread, const struct thread *lanes, uint32_t members);
 
 // What a blocked thread brought to the instruction at which it waits.
-struct wait {
+struct waiting {
     const struct instruction *in;
     uint64_t value;
     uint32_t mask; // At a warp sync.
@@ -84,7 +84,7 @@ struct thread {
     bool carry;
     unsigned turns_waited; // For its warp to converge.
     struct poll poll;
-    struct wait wait;
+    struct waiting wait;
     struct view own_view;
     int64_t heap_held, most_heap_held; // What it has taken with malloc, less what it has freed.
     size_t stack_capacity;

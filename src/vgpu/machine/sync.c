@@ -80,7 +80,7 @@ const struct instruction *wait_at_barrier(struct thread *thread) {
 }
 
 // Threads meet at instructions of one kind with one mask, which need not be the same instruction.
-static bool can_meet(const struct wait *a, const struct wait *b) {
+static bool can_meet(const struct waiting *a, const struct waiting *b) {
     return a->mask == b->mask && a->finish == b->finish && a->in->operation == b->in->operation;
 }
 
