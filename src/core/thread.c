@@ -80,8 +80,9 @@ void thread_begin(struct thread *self) {
 void thread_finish(struct thread *self) {
     pool_take_back(self->spare_teams);
     pool_take_back(self->spare_serial_teams);
-    pool_thread_ended(self->is_worker);
+    if (!self->is_worker) pool_thread_ended(self);
     EMIT(EVENT_THREAD_END, NULL, self, 0);
+    if (self->is_worker) pool_thread_ended(self);
     sub_relaxed(&live_threads, 1);
     current_thread = &no_thread;
     waiter_set_own(NULL);

@@ -15,6 +15,7 @@ static struct {
     struct thread *without_post;
     struct team *teams; // All that have ever had a worker.
     unsigned initial_threads;
+    _Atomic unsigned ending; // Workers that were told to end, and have yet to say that they have.
 } pool;
 
 static uint32_t make_counts(unsigned staffed, unsigned in_use) { return staffed << 16 | in_use; }
@@ -154,6 +155,7 @@ static bool dismiss_one(os_thread *handle) {
     struct thread *worker;
     if (!gather(&no_thread, &worker, 1)) return false;
     *handle = worker->worker.handle;
+    add_relaxed(&pool.ending, 1);
     give_post(worker, NULL);
     return true;
 }
@@ -165,11 +167,16 @@ void pool_thread_began(void) {
 }
 
 // A worker that ends has given the workers of its own teams back, so it too looks for idle ones.
-void pool_thread_ended(bool was_worker) {
+// A tool must hear of each end before the process can exit, and that comes ahead of the
+// destructors.
+void pool_thread_ended(struct thread *self) {
     lock_acquire(&pool.lock);
-    pool.initial_threads -= !was_worker;
+    pool.initial_threads -= !self->is_worker;
     for (os_thread handle; !pool.initial_threads && dismiss_one(&handle);) os_thread_detach(handle);
+    if (!load_relaxed(&self->worker.post)) sub_acq_rel(&pool.ending, 1);
     lock_release(&pool.lock);
+    while (hooks_exact && !self->is_worker && load_acquire(&pool.ending))
+        wait_nap(&self->waiter, 100 * MICROSECOND);
 }
 
 void pool_end_idle_workers(void) {
@@ -195,6 +202,7 @@ void pool_forget(unsigned initial_threads) {
         }
     }
     store_relaxed(&pool.lock.word, 0);
+    store_relaxed(&pool.ending, 0);
     pool.without_post = NULL;
     pool.initial_threads = initial_threads;
 }

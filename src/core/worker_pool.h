@@ -25,7 +25,7 @@ void pool_take_back(struct team *list);
 // The pool counts the program's own threads. When the last has ended, idle workers end too, or they
 // would keep the process alive. Nobody waits for that, since they run the program's destructors.
 void pool_thread_began(void);
-void pool_thread_ended(bool was_worker);
+void pool_thread_ended(struct thread *self);
 
 // Ends every worker that no team keeps or uses, and waits for that.
 void pool_end_idle_workers(void);

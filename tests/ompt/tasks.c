@@ -50,12 +50,14 @@ TASK_TEST(the_children_of_a_final_task_are_undeferred,
     trace_mark("c");
 }
 
+#ifdef __clang__ // libgomp runs no task at a taskyield.
 TASK_TEST(taskyield_says_why_the_task_is_suspended, "create(1,untied) yield(1) a complete(1) b ") {
 #pragma omp task untied
     trace_mark("a");
 #pragma omp taskyield
     trace_mark("b");
 }
+#endif
 
 TASK_TEST(a_taskgroup_encloses_its_wait, "taskgroup{ create(1) wait{ " RUN(1, "a ") "} } b ") {
 #pragma omp taskgroup
