@@ -15,40 +15,49 @@ enum {
     MEMBERS_PER_MOVE = 8,
 };
 
+// Members with equal keys are in one ring.
 struct resident {
-    int numa, cache;
+    int64_t key;
     unsigned number;
 };
 
+// A thread whose place is wider than a core is alone in that ring.
+static struct resident resident_of(const struct location *at, enum ring ring, unsigned number) {
+    if (ring == RING_CORE)
+        return (struct resident){at->core < 0 ? -1 - (int64_t)number : at->core, number};
+    return (struct resident){
+        at->numa * ((int64_t)1 << 32) + (ring == RING_CACHE ? at->cache : at->package), number};
+}
+
 static int compare_residents(const void *left, const void *right) {
     const struct resident *a = left, *b = right;
-    if (a->numa != b->numa) return a->numa - b->numa;
-    return a->cache != b->cache ? a->cache - b->cache : (int)a->number - (int)b->number;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (int)a->number - (int)b->number;
 }
 
-static bool are_neighbours(const struct resident *a, const struct resident *b) {
-    return a->numa == b->numa && a->cache == b->cache;
-}
-
-void locality_link_neighbours(struct team *team, const struct placement placements[]) {
-    unsigned count = load_relaxed(&team->member_count);
-    for (unsigned i = 0; i < count; i++)
-        store_relaxed(&team_member(team, i)->locality.neighbour, NULL);
-    if (!placements || count <= 2) return;
+static void link_ring(struct team *team, const struct placement placements[], enum ring ring,
+                      unsigned count) {
     struct resident *residents = allocate_zeroed(count, sizeof *residents, "placement");
     for (unsigned i = 0; i < count; i++)
-        residents[i] =
-            (struct resident){placements[i].location.numa, placements[i].location.cache, i};
+        residents[i] = resident_of(&placements[i].location, ring, i);
     qsort(residents, count, sizeof *residents, compare_residents);
-    // A ring of the whole team would tell a thief nothing.
-    for (unsigned i = 0, first = 0; i < count && !are_neighbours(residents, &residents[count - 1]);
-         i++) {
-        bool is_last = i + 1 == count || !are_neighbours(&residents[i], &residents[i + 1]);
-        store_release(&team_member(team, residents[i].number)->locality.neighbour,
+    bool is_whole_team = residents[0].key == residents[count - 1].key;
+    for (unsigned i = 0, first = 0; i < count && !is_whole_team; i++) {
+        bool is_last = i + 1 == count || residents[i].key != residents[i + 1].key;
+        store_release(&team_member(team, residents[i].number)->locality.neighbours[ring],
                       team_member(team, residents[is_last ? first : i + 1].number));
         if (is_last) first = i + 1;
     }
     free(residents);
+}
+
+void locality_link_neighbours(struct team *team, const struct placement placements[]) {
+    unsigned count = load_relaxed(&team->member_count);
+    for (enum ring ring = RING_CORE; ring < RINGS; ring++) {
+        for (unsigned i = 0; i < count; i++)
+            store_relaxed(&team_member(team, i)->locality.neighbours[ring], NULL);
+        if (placements && count > 2) link_ring(team, placements, ring, count);
+    }
 }
 
 // Returns whether that is another cache or node than before.

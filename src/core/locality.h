@@ -13,7 +13,7 @@ enum { SURVEY_INTERVAL = 64 };
 // Links a team whose members or places have changed. `placements` is NULL if it is not bound.
 void locality_reset(struct team *team, const struct placement placements[]);
 
-// Makes a ring of the members in each cache. `placements` may be NULL.
+// Makes the rings of member_neighbour. `placements` may be NULL.
 void locality_link_neighbours(struct team *team, const struct placement placements[]);
 
 // For a member whose team follows its threads.

@@ -38,9 +38,12 @@ struct member_reduction {
     unsigned times_given_up;
 };
 
+// What members can share, nearest first: a core, a last-level cache, and a NUMA node in a package.
+enum ring { RING_CORE, RING_CACHE, RING_NODE, RINGS };
+
 // See locality.h.
 struct member_locality {
-    _Atomic(struct member *) neighbour; // The primary thread writes it; see member_neighbour.
+    _Atomic(struct member *) neighbours[RINGS]; // The primary thread writes them.
     int first_cpu; // Where its worker started, or -1. The primary thread writes it.
     // The owner writes these during regions, and the primary thread reads them between regions.
     int cpu;
@@ -78,8 +81,8 @@ static inline struct member *member_of(struct seat *seat) {
 static inline unsigned member_number(const struct member *member) { return member->seat.number; }
 static inline unsigned member_team_size(const struct member *member) { return member->seat.size; }
 
-// The next in a ring of the members that share a last-level cache, where that is known; else NULL.
-// The ring may hold members that the team has left out.
-static inline struct member *member_neighbour(const struct member *member) {
-    return load_acquire(&member->locality.neighbour);
+// The next in a ring of the members that share something. It is NULL where that is not known, or
+// where the whole team shares it. A ring may hold members that the team has left out.
+static inline struct member *member_neighbour(const struct member *member, enum ring ring) {
+    return load_acquire(&member->locality.neighbours[ring]);
 }

@@ -20,6 +20,7 @@ struct team_ompt {
 enum { PROFILED_CALLERS = 4 };
 
 struct team_profile {
+    _Atomic uint64_t region_with_tasks; // The last in which any member has made one.
     // The primary thread writes these before it launches a region.
     int64_t formed_at;
     const void *callers[PROFILED_CALLERS]; // Return addresses, the innermost first; then NULL.

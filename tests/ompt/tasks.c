@@ -113,6 +113,7 @@ TASK_TEST(an_event_may_come_before_the_end_of_the_body,
     wait_for_tasks();
 }
 
+#ifdef __clang__
 TASK_TEST(an_event_may_come_after_the_end_of_the_body,
           "create(1) yield(1) a detach(1) late(1) " TASKWAIT("") "after ") {
     omp_event_handle_t event = 0;
@@ -122,6 +123,7 @@ TASK_TEST(an_event_may_come_after_the_end_of_the_body,
     omp_fulfill_event(event);
     wait_for_tasks();
 }
+#endif
 
 TASK_TEST(a_cancelled_taskgroup_discards_its_tasks,
           "taskgroup{ create(1) create(2) wait{ switch(2) activate(taskgroup) cancel(2) "

@@ -14,6 +14,25 @@
 #define NEAREST_LAST "HWLOC_SYNTHETIC=package:2 core:2 pu:2", "OMP_PLACES={0},{4},{2},{1}"
 enum { THREADS = 4 };
 
+PROCESS_TEST(a_task_thief_robs_the_nearest_thread_first, NEAREST_LAST) {
+    atomic_int spawned = 0, first_victim = 0;
+#pragma omp parallel num_threads(THREADS)
+    {
+        int self = omp_get_thread_num();
+        if (self) {
+#pragma omp task
+            atomic_compare_exchange_strong(&first_victim, &(int){0}, self);
+            spawned++;
+        }
+        while (self ? !first_victim : spawned < THREADS - 1) sched_yield();
+#pragma omp barrier
+    }
+    CHECK_EQ(first_victim, 3);
+}
+
+// GCC's loops always hand out their chunks in rising order, so only clang's have ranges.
+#ifdef __clang__
+
 static atomic_bool holding_workers;
 
 static void hold_workers(void) {
@@ -44,22 +63,6 @@ PROCESS_TEST(delayed_workers_are_already_placed_for_their_teammates, NEAREST_LAS
     }
     CHECK_EQ(done, ITERATIONS);
     for (int i = 0; i < THREADS; i++) CHECK_EQ(owners[i], (THREADS - i) % THREADS);
-}
-
-PROCESS_TEST(a_task_thief_robs_the_nearest_thread_first, NEAREST_LAST) {
-    atomic_int spawned = 0, first_victim = 0;
-#pragma omp parallel num_threads(THREADS)
-    {
-        int self = omp_get_thread_num();
-        if (self) {
-#pragma omp task
-            atomic_compare_exchange_strong(&first_victim, &(int){0}, self);
-            spawned++;
-        }
-        while (self ? !first_victim : spawned < THREADS - 1) sched_yield();
-#pragma omp barrier
-    }
-    CHECK_EQ(first_victim, 3);
 }
 
 // Prints where the second thread's range of 900 iterations begins, to the nearest fifty.
@@ -108,3 +111,5 @@ TEST(loop_ranges_are_weighted_by_the_capacity_of_cores) {
         CHECK_TEXT(outcome.output, cases[i][2]);
     }
 }
+
+#endif

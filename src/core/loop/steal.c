@@ -189,9 +189,9 @@ uint64_t steal_next(struct member *member) {
         return is_last(member) ? take_final(member) : loop->chunk_count;
     loop->patient = false;
 
-    for (struct member *near = member_neighbour(member); near && near != member;
-         near = member_neighbour(near))
-        if (member_number(near) < size && steal_from(member, near, &index)) return index;
+    for (enum ring ring = RING_CORE; ring < RINGS; ring++)
+        for (struct member *near = member; (near = member_neighbour(near, ring)) && near != member;)
+            if (member_number(near) < size && steal_from(member, near, &index)) return index;
     for (unsigned i = 1; i < size; i++, loop->victim = (loop->victim + 1) % (size - 1)) {
         unsigned number = (member_number(member) + 1 + loop->victim) % size;
         if (steal_from(member, team_member(member->team, number), &index)) return index;

@@ -16,7 +16,8 @@ struct roster_word {
 // What a member has learnt from its attempts to steal. Owner only.
 struct thief {
     struct member *victim;    // The teammate that last had a task for it, or NULL.
-    struct member *neighbour; // The one in its cache that it asked last, or NULL.
+    struct member *neighbour; // The last that it has asked in `ring`, or NULL.
+    unsigned ring;
     unsigned rest, polls_to_rest;
     unsigned vain_probes;
     uint32_t random;

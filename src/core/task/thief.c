@@ -11,7 +11,7 @@ enum {
     REST_FROM_BUSY_VICTIM = 512,
     // After this many vain probes in a row, a thief takes empty deques off the board.
     PROBES_BEFORE_TIDYING = 8,
-    NEIGHBOURS_PER_PROBE = 4,
+    NEIGHBOURS_PER_PROBE = 8,
 };
 
 enum outcome { STOLEN, EMPTY, LOST_RACE, REFUSED };
@@ -40,14 +40,21 @@ static enum outcome steal(struct member *member, struct member *victim, const st
     return STOLEN;
 }
 
-// The members that share a cache form a ring.
+// Goes a few steps further through the member's rings, and starts afresh after a find.
 static struct member *choose_neighbour(struct member *member) {
     struct thief *thief = &member->tasks.thief;
     for (unsigned i = 0; i < NEIGHBOURS_PER_PROBE; i++) {
-        struct member *next = member_neighbour(thief->neighbour ? thief->neighbour : member);
+        struct member *next =
+            member_neighbour(thief->neighbour ? thief->neighbour : member, thief->ring);
         thief->neighbour = next == member ? NULL : next;
-        if (!thief->neighbour) break;
-        if (roster_has(next, ROSTER_WORK)) return next;
+        if (!thief->neighbour) {
+            thief->ring = (thief->ring + 1) % RINGS;
+            if (thief->ring == RING_CORE) break;
+        } else if (roster_has(next, ROSTER_WORK)) {
+            thief->neighbour = NULL;
+            thief->ring = RING_CORE;
+            return next;
+        }
     }
     return NULL;
 }

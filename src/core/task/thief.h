@@ -13,7 +13,7 @@ static inline bool thief_is_resting(struct thief *thief) {
     return true;
 }
 
-// Asks one teammate: the last that had a task, or one in the same cache, or any on the board.
+// Asks one teammate: the last that had a task, or one that is near, or any on the board.
 struct task *thief_probe(struct member *member, const struct scope *scope);
 
 // After it has run what a probe brought, which began at `probed_ns` and ended at `found_ns`.

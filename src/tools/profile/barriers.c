@@ -168,7 +168,8 @@ void profile_end_barrier(struct recorder *recorder, const struct thread *self,
     struct frame *region = region_frame(recorder);
     int64_t now = recorder_now(recorder);
     if (wait->site != SITE_IGNORED) {
-        bool has_tasks = load_relaxed(&self->member->team->has_tasks);
+        bool has_tasks = load_relaxed(&self->member->team->tools.profile.region_with_tasks) ==
+                         self->member->region;
         if (has_tasks) site_at(recorder, wait->site)->flags |= SITE_HAS_TASKS;
         if (!region->is_folded) {
             const struct barrier_figures *figures = figures_of(self->member, region);

@@ -17,6 +17,9 @@ static uint32_t task_site(struct recorder *recorder, const struct task *task) {
 }
 
 void profile_create_task(struct recorder *recorder, const struct task *task, const void *caller) {
+    const struct member *member = thread_peek()->member;
+    _Atomic uint64_t *region = &member->team->tools.profile.region_with_tasks;
+    if (load_relaxed(region) != member->region) store_relaxed(region, member->region);
     struct site *site = site_at(recorder, task_site(recorder, task));
     if (unlikely(!site->totals.calls++)) site_set_caller(recorder, site, caller);
 }
