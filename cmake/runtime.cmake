@@ -40,7 +40,8 @@ file(GLOB small_sources CONFIGURE_DEPENDS
 set_source_files_properties(${small_sources} PROPERTIES
                             COMPILE_OPTIONS "-Os;-fno-lto;-fno-asynchronous-unwind-tables")
 # These are small too, but the program's code runs above them.
-file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools/check/*.c)
+file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools/check/*.c
+     src/tools/itt/*.c)
 set_source_files_properties(${calling_sources} src/abi/gomp/target.c src/abi/gomp/interop.c
                             PROPERTIES COMPILE_OPTIONS -Os)
 

@@ -16,7 +16,8 @@ static bool starts_with(const char *text, const char *prefix) {
 
 bool has_setting_prefix(const char *text) {
     return starts_with(text, "OMP_") || starts_with(text, "KMP_") || starts_with(text, "GOMP_") ||
-           starts_with(text, "HEDDLE_") || starts_with(text, "LIBOMP_");
+           starts_with(text, "HEDDLE_") || starts_with(text, "LIBOMP_") ||
+           starts_with(text, "INTEL_LIBITTNOTIFY64");
 }
 
 // Every standard setting takes the suffixes. On a device only those marked per device matter.

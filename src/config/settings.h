@@ -97,6 +97,7 @@ struct settings {
     const char *allocator;         // OMP_ALLOCATOR
     const char *tool_libraries;    // OMP_TOOL_LIBRARIES
     const char *tool_verbose_init; // OMP_TOOL_VERBOSE_INIT
+    const char *itt_collector;     // INTEL_LIBITTNOTIFY64
     const char *profile;           // HEDDLE_PROFILE
 };
 

@@ -47,6 +47,7 @@ static const struct keyword barrier_patterns[] = {
 #define NO_HELPERS "Heddle has no hidden helper threads."
 #define FOR_OPENACC "The program's own libgomp, which runs OpenACC, reads it."
 #define NO_SUCH_PART "It tunes a mechanism that Heddle does not have."
+#define ALL_FRAMES "An ITT collector is always told of frames as in mode 3."
 #define PEER_DEBUG "It serves the debugging or tracing of the other runtime."
 
 const struct setting setting_table[] = {
@@ -253,6 +254,9 @@ const struct setting setting_table[] = {
     ROW("KMP_CONSISTENCY_CHECK", TOOLS, "none", "Reports the misuse of constructs and locks.",
         FIELD(switch, check_constructs), KEYWORDS({"all", 1}, {"none", 0}),
         .accepted = "all or none"),
+    ROW("INTEL_LIBITTNOTIFY64", TOOLS, "unset", "The ITT collector to report to. VTune sets it.",
+        FIELD(text, itt_collector), .flags = SETTING_TEXT | SETTING_PATH,
+        .accepted = "a library's path"),
     ROW("HEDDLE_PROFILE", TOOLS, "unset",
         "The recording that threads write their profile to. `heddle profile` sets it.",
         FIELD(text, profile), .flags = SETTING_TEXT | SETTING_PATH, .accepted = "a file's path"),
@@ -298,8 +302,8 @@ const struct setting setting_table[] = {
     NO_EFFECT("LIBOMP_USE_HIDDEN_HELPER_TASK", NO_HELPERS),
     NO_EFFECT("GOMP_DEBUG", PEER_DEBUG),
     NO_EFFECT("KMP_ABORT_DELAY", PEER_DEBUG),
-    NO_EFFECT("KMP_FORKJOIN_FRAMES", PEER_DEBUG),
-    NO_EFFECT("KMP_FORKJOIN_FRAMES_MODE", PEER_DEBUG),
+    NO_EFFECT("KMP_FORKJOIN_FRAMES", ALL_FRAMES),
+    NO_EFFECT("KMP_FORKJOIN_FRAMES_MODE", ALL_FRAMES),
     NO_EFFECT("KMP_ITT_PREPARE_DELAY", PEER_DEBUG),
     NO_EFFECT("KMP_STORAGE_MAP", PEER_DEBUG),
     NO_EFFECT("GOMP_OPENACC_DIM", FOR_OPENACC),

@@ -49,6 +49,7 @@ enum event {
     EVENT_CANCEL_DETECTED, // none; enum cancel_kind
     EVENT_DOACROSS_WAIT,   // A uint64_t for each loop of the nest; their number
     EVENT_DOACROSS_POST,   // The same.
+    EVENT_SOURCE, // The string ";file;function;line;column;;", for the next events of this caller.
     EVENT_FLUSH,
     EVENT_ERROR,  // error_directive
     EVENT_DEVICE, // device_event (hooks/device.h); enum event_phase. On any thread.
@@ -62,6 +63,7 @@ struct body_call {
 struct work_size {
     uint64_t count;    // Of iterations or sections. Some constructs give only this.
     unsigned schedule; // Of a loop: an enum schedule_kind.
+    uint64_t chunk;    // Of a loop; 0 when not given.
     // Of a taskloop: the first `longer` tasks have one iteration more than `length`.
     uint64_t length, longer;
     bool has_no_end; // Of a single construct: no EVENT_WORK_END will follow its body.

@@ -30,8 +30,17 @@ struct team_profile {
     } barriers[2];
 };
 
+// The primary thread fills it before it launches a region of several threads.
+struct team_itt {
+    const char *source;
+    void *stack;                       // The collector's name for the stack that began the region.
+    uint64_t began_at, frame_began_at; // On the collector's clock.
+    _Atomic uint64_t arrivals[2];      // Any member adds to these before a barrier.
+};
+
 struct team_tools {
     struct team_ompt ompt;
+    struct team_itt itt;
     struct team_profile profile;
     // The primary thread makes these for each region of more than one thread.
     struct {

@@ -2,6 +2,7 @@
 #include "base/cancellation.h"
 #include "hooks/hooks.h"
 #include "tools/check/check.h"
+#include "tools/itt/itt.h"
 #include "tools/ompt/ompt.h"
 #include "tools/profile/profile.h"
 
@@ -10,6 +11,7 @@ void hooks_attach_tools(void) {
     store_relaxed(&hooks_tool_waits, false);
     profile_attach();
     check_attach();
+    itt_attach();
     ompt_attach();
 }
 

@@ -4,12 +4,12 @@
 #include "core/critical.h"
 
 LLVM_ENTRY(void, __kmpc_critical, KMP_CALL, critical_variable *name) {
-    critical_enter(name, CRITICAL_LLVM, CALLER);
+    critical_enter(name, CRITICAL_LLVM, CALLER_WITH_SOURCE);
 }
 
 LLVM_ENTRY(void, __kmpc_critical_with_hint, KMP_CALL, critical_variable *name, uint32_t hint) {
     if (unlikely(!load_acquire(name) || hooks_on)) mutex_hint(hint);
-    critical_enter(name, CRITICAL_LLVM, CALLER);
+    critical_enter(name, CRITICAL_LLVM, CALLER_WITH_SOURCE);
 }
 
 LLVM_ENTRY(void, __kmpc_end_critical, KMP_CALL, critical_variable *name) {

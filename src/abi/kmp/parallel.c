@@ -84,7 +84,7 @@ LLVM_ENTRY(void, __kmpc_fork_call, UNUSED const struct kmp_location *location, i
     struct work work = kmp_work(microtask, NULL);
     kmp_capture(&work, count, captures, spill);
     va_end(captures);
-    region_run(self, form_team(self, true, false, CALLER), &work, CALLER);
+    region_run(self, form_team(self, true, false, CALLER_WITH_SOURCE), &work, CALLER);
 }
 
 // flang's form, with the captures in one structure.
@@ -92,7 +92,7 @@ LLVM_ENTRY(void, __kmpc_fork_call_if, UNUSED const struct kmp_location *location
            UNUSED int32_t count, void (*microtask)(void), int32_t condition, void *captures) {
     struct thread *self = thread_current();
     struct work work = kmp_work(microtask, captures);
-    region_run(self, form_team(self, condition, false, CALLER), &work, CALLER);
+    region_run(self, form_team(self, condition, false, CALLER_WITH_SOURCE), &work, CALLER);
 }
 
 LLVM_ENTRY(void, __kmpc_serialized_parallel, KMP_CALL) {

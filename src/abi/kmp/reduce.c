@@ -35,12 +35,12 @@ LLVM_ENTRY(void, __kmpc_end_reduce_nowait, KMP_CALL, UNUSED void *lock) {
 
 LLVM_ENTRY(int32_t, __kmpc_reduce, REDUCE_PARAMETERS) {
     int32_t duty = reduce(location, variables, list_size, list, combine, false, CALLER);
-    if (duty == REDUCTION_TAKEN) barrier_unless_emitted(location, CALLER);
+    if (duty == REDUCTION_TAKEN) barrier_unless_emitted(location, CALLER_WITH_SOURCE);
     return duty;
 }
 
 // This one is called after the atomic form too.
 LLVM_ENTRY(void, __kmpc_end_reduce, KMP_CALL, UNUSED void *lock) {
     reduction_end(thread_current(), CALLER);
-    barrier_unless_emitted(location, CALLER);
+    barrier_unless_emitted(location, CALLER_WITH_SOURCE);
 }

@@ -17,12 +17,12 @@ static bool internal_barrier(const void *caller) {
 
 LLVM_ENTRY(void, __kmpc_barrier, KMP_CALL) {
     struct thread *self = thread_current();
-    team_barrier(self, barrier_kind(location), CALLER);
+    team_barrier(self, barrier_kind(location), CALLER_WITH_SOURCE);
 }
 
 LLVM_ENTRY(int32_t, __kmpc_cancel_barrier, KMP_CALL) {
     struct thread *self = thread_current();
-    return !team_barrier(self, barrier_kind(location), CALLER);
+    return !team_barrier(self, barrier_kind(location), CALLER_WITH_SOURCE);
 }
 
 // The primary thread runs a block while the others are held.
@@ -57,7 +57,7 @@ LLVM_ENTRY(void, __kmpc_end_masked, KMP_CALL) { EMIT(EVENT_MASKED_END, CALLER, N
 EXPORT_LLVM(entry___kmpc_end_masked, __kmpc_end_master);
 
 LLVM_ENTRY(int32_t, __kmpc_single, KMP_CALL) {
-    return single_begin(thread_current()->member, false, CALLER);
+    return single_begin(thread_current()->member, false, CALLER_WITH_SOURCE);
 }
 
 LLVM_ENTRY(void, __kmpc_end_single, KMP_CALL) {
@@ -68,7 +68,7 @@ LLVM_ENTRY(void, __kmpc_end_single, KMP_CALL) {
 LLVM_ENTRY(void, __kmpc_copyprivate, KMP_CALL, UNUSED size_t size, void *data,
            void (*copy)(void *to, void *from), int32_t is_source) {
     struct thread *self = thread_current();
-    void *source = team_broadcast(self, is_source ? data : NULL, CALLER);
+    void *source = team_broadcast(self, is_source ? data : NULL, CALLER_WITH_SOURCE);
     if (source && !is_source) copy(data, source);
     team_barrier(self, SYNC_BARRIER_WORKSHARE, CALLER);
 }

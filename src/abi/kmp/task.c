@@ -106,7 +106,7 @@ LLVM_ENTRY(void, __kmpc_omp_task_complete_if0, KMP_CALL, struct kmp_task *payloa
 }
 
 LLVM_ENTRY(int32_t, __kmpc_omp_taskwait, KMP_CALL) {
-    taskwait(thread_peek(), CALLER);
+    taskwait(thread_peek(), CALLER_WITH_SOURCE);
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi/export.h"
+#include "hooks/hooks.h"
 
 struct kmp_location {
     int32_t reserved_1;
@@ -24,6 +25,15 @@ enum {
 enum { SEVERITY_WARNING = 1, SEVERITY_FATAL = 2 };
 
 #define KMP_CALL UNUSED const struct kmp_location *location, UNUSED int32_t gtid
+
+static inline const void *kmp_announce_source(const struct kmp_location *location,
+                                              const void *caller) {
+    if (unlikely(hooks_exact)) hooks_emit(EVENT_SOURCE, caller, location ? location->source : NULL, 0);
+    return caller;
+}
+
+// CALLER, for a construct that tools name by its source.
+#define CALLER_WITH_SOURCE kmp_announce_source(location, CALLER)
 
 static inline int32_t kmp_flags(const struct kmp_location *location) {
     return location ? location->flags : 0;

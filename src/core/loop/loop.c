@@ -56,7 +56,7 @@ void loop_begin(struct member *member, uint64_t trip_count, struct schedule sche
                 enum work_kind kind, const void *caller) {
     struct loop *loop = &member->loop;
     EMIT(EVENT_WORK_BEGIN, caller,
-         &((struct work_size){.count = trip_count, .schedule = schedule.kind}), kind);
+         &((struct work_size){.count = trip_count, .schedule = schedule.kind, .chunk = schedule.chunk}), kind);
     loop->active = true;
     loop->kind = kind;
     loop->trip_count = trip_count;

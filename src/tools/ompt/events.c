@@ -81,6 +81,7 @@ void ompt_listen(enum event event, const void *caller, const void *object, uintp
     case EVENT_THREAD_BEGIN: on_thread_begin(detail); break;
     case EVENT_THREAD_END: on_thread_end(); break;
     case EVENT_IMPLICIT_TASK_BEGIN: on_implicit_task_begin(); break;
+    case EVENT_SOURCE: break;
     case EVENT_TASK_FULFILL: on_task_fulfill(object); break;
     case EVENT_DEVICE: on_device(object, detail, caller); break;
     default:
