@@ -3,6 +3,7 @@
 // GCC gives most of its calls into the runtime no line, so they seem to belong to the statement
 // before. Where the source can be read, the directive is looked for between that statement and the
 // ones that follow the call.
+#include <inttypes.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,8 @@ static int locate_main(int argc, char **argv) {
     long directive = line.file && *argv[4] ? find_directive(source, line, argv[4]) : 0;
     if (directive > 0) {
         printf("=%s:%ld", printable(basename(line.file)), directive);
+    } else if (!source->line && *source_name(source)->function) {
+        printf("~%s+0x%" PRIx64, source->name.function, source->offset);
     } else {
         printf("~%s", source_label(source));
     }

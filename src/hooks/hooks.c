@@ -47,5 +47,11 @@ static NOINLINE void call_with_frame_pointer(void (*body)(void *), void *argumen
 void hooks_call_body(void (*body)(void *), void *argument) {
     struct body_call call = {0};
     if (hooks_exact) hooks_emit(EVENT_BODY_CALL, NULL, &call, 0);
-    call.frame ? call_with_frame_pointer(body, argument, call.frame) : body(argument);
+    if (!call.frame) {
+        body(argument);
+        return;
+    }
+    void *outer_frame = load_relaxed(call.frame);
+    call_with_frame_pointer(body, argument, call.frame);
+    store_release(call.frame, outer_frame);
 }

@@ -139,7 +139,7 @@ void hooks_listen(event_listener *listener);
 // SYNC_BARRIER_JOIN is no barrier: only the primary thread waits there for the whole team.
 void hooks_observe(event_listener *listener);
 
-// Calls the body of the current task from a frame that tools are told of.
+// Calls the body of the current task from a frame that tools are told of. These calls may nest.
 void hooks_call_body(void (*body)(void *), void *argument);
 
 event_listener hooks_emit __attribute__((cold));

@@ -104,7 +104,8 @@ struct table {
 
 // The mutex is the runtime's, and collectors take it while the runtime holds it.
 void __itt_api_init(struct table *table, int groups) {
-    if (table->magic[0] != 0xed || !table->has_mutex || pthread_mutex_trylock(&table->mutex)) return;
+    if (table->magic[0] != 0xed || !table->has_mutex || pthread_mutex_trylock(&table->mutex))
+        return;
     for (struct call *call = table->calls; call->name; call++) {
         void *function = call->groups & groups ? dlsym(table->library, call->name) : NULL;
         *call->function = function ? function : call->absent;

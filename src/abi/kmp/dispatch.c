@@ -52,12 +52,13 @@ static NOINLINE struct chunk next_or_end(struct member *member, const void *call
     typedef signed_type step_##suffix;                                                             \
     LLVM_ENTRY(void, __kmpc_dispatch_init_##suffix, KMP_CALL, int32_t schedule, type lower,        \
                type upper, signed_type step, signed_type chunk) {                                  \
-        begin(KMP_SPACE(lower, upper, step), schedule, chunk, CALLER_WITH_SOURCE);                             \
+        begin(KMP_SPACE(lower, upper, step), schedule, chunk, CALLER_WITH_SOURCE);                 \
     }                                                                                              \
     LLVM_ENTRY(void, __kmpc_dist_dispatch_init_##suffix, KMP_CALL, int32_t schedule,               \
                int32_t *last, type lower, type upper, signed_type step, signed_type chunk) {       \
         bool last_team;                                                                            \
-        begin(kmp_team_share(KMP_SPACE(lower, upper, step), &last_team), schedule, chunk, CALLER_WITH_SOURCE); \
+        begin(kmp_team_share(KMP_SPACE(lower, upper, step), &last_team), schedule, chunk,          \
+              CALLER_WITH_SOURCE);                                                                 \
         if (last) *last = last_team;                                                               \
     }                                                                                              \
     static ALWAYS_INLINE int32_t give_##suffix(const struct loop *loop, struct chunk chunk,        \

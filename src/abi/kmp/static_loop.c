@@ -65,7 +65,8 @@ static uint64_t given_chunk(int32_t schedule, int64_t chunk) {
     return schedule == KMP_STATIC_CHUNKED && chunk > 0 ? chunk : 0;
 }
 
-static COLD void announce(const struct kmp_location *location, uint64_t trip_count, uint64_t chunk_size, struct chunk chunk, const void *caller) {
+static COLD void announce(const struct kmp_location *location, uint64_t trip_count,
+                          uint64_t chunk_size, struct chunk chunk, const void *caller) {
     kmp_announce_source(location, caller);
     struct work_size size = {.count = trip_count, .schedule = SCHEDULE_STATIC, .chunk = chunk_size};
     hooks_emit(EVENT_WORK_BEGIN, caller, &size, work_kind(location));
@@ -87,7 +88,9 @@ static COLD void announce(const struct kmp_location *location, uint64_t trip_cou
             *lower = (type)(space.first + mine.first_chunk.begin * space.step);                    \
             *upper = (type)(space.first + (mine.first_chunk.end - 1) * space.step);                \
         }                                                                                          \
-        if (unlikely(hooks_on)) announce(location, space.trip_count, given_chunk(schedule, chunk), mine.first_chunk, caller);    \
+        if (unlikely(hooks_on))                                                                    \
+            announce(location, space.trip_count, given_chunk(schedule, chunk), mine.first_chunk,   \
+                     caller);                                                                      \
     }                                                                                              \
     LLVM_ENTRY(void, __kmpc_for_static_init_##suffix, KMP_CALL, int32_t schedule, int32_t *last,   \
                bound_##suffix *lower, bound_##suffix *upper, step_##suffix *stride,                \

@@ -25,7 +25,7 @@ static void finish_parts(struct task *task) {
     struct kmp_task *payload = task->payload;
     while (task->flags & TASK_RESUMES) {
         task->flags &= ~TASK_RESUMES;
-        payload->routine(0, payload);
+        unlikely(hooks_exact) ? hooks_call_body(run_plain, payload) : run_plain(payload);
     }
     if (task->flags & TASK_CLEANS_UP) payload->destructors(0, payload);
 }

@@ -28,7 +28,8 @@ enum { SEVERITY_WARNING = 1, SEVERITY_FATAL = 2 };
 
 static inline const void *kmp_announce_source(const struct kmp_location *location,
                                               const void *caller) {
-    if (unlikely(hooks_exact)) hooks_emit(EVENT_SOURCE, caller, location ? location->source : NULL, 0);
+    if (unlikely(hooks_exact))
+        hooks_emit(EVENT_SOURCE, caller, location ? location->source : NULL, 0);
     return caller;
 }
 

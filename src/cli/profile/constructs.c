@@ -19,8 +19,12 @@ static struct finding finding_at(const struct row *row, char *problem, const cha
     return (struct finding){{row}, true, problem, remedy, cost};
 }
 
-// Where only so many of its threads get anything done, the others can be given back.
-static const char *setting_for_idle_threads(const struct row *row, double share_idle) {
+// Where most of the parallel time keeps only so many threads busy, the others can be given back.
+static const char *setting_for_idle_threads(const struct report *report, const struct row *row,
+                                            double share_idle) {
+    if (share_of(wall_time(report, row, row->capacity), report->time - report->serial_time) < 0.5)
+        return "No setting shares this work out better, and a lower OMP_NUM_THREADS would slow the "
+               "other regions.";
     return format_text("No setting shares this work out better, but OMP_NUM_THREADS=%u would "
                        "leave fewer CPUs idle.",
                        (unsigned)max_u64((uint64_t)(row->threads * (1 - share_idle)), 1));
@@ -108,7 +112,7 @@ static struct finding imbalance(const struct report *report, const struct row *r
         format_text("%s is unbalanced: its %u threads spend %s of their time waiting for the "
                     "slowest, which costs about %s.",
                     what, row->threads, as_percent(share).text, as_time(cost).text),
-        choose_remedy(row, setting_for_idle_threads(row, share),
+        choose_remedy(row, setting_for_idle_threads(report, row, share),
                       remedy_for_imbalance(row, is_steady)),
         cost);
 }
@@ -149,7 +153,8 @@ static struct finding hot_lock(const struct report *report, const struct row *ro
             "costs about %s.",
             advice[row->kind].what, as_count(row->totals.calls).text, as_time(held).text,
             as_time(waited).text, as_time(cost).text),
-        choose_remedy(row, setting_for_idle_threads(region, share_of(cost, region->totals.time)),
+        choose_remedy(row,
+                      setting_for_idle_threads(report, region, share_of(cost, region->totals.time)),
                       advice[row->kind].remedy),
         cost);
 }
@@ -197,9 +202,9 @@ static void apply_rule(struct report *report, const struct rule *rule) {
     }
     if (!finding_matters(report, cheap.cost)) return;
     struct finding finding = culprits_finding(&cheap);
-    finding.problem = format_text(
-        "%zu short %s, which together costs about %s. The costliest are %s.", cheap.count,
-        rule->several, as_time(cheap.cost).text, culprits_list(report, &cheap));
+    finding.problem =
+        format_text("%zu %s, and together they cost about %s. The costliest are %s.", cheap.count,
+                    rule->several, as_time(cheap.cost).text, culprits_list(report, &cheap));
     finding.remedy = remedy;
     finding_add(report, finding);
 }

@@ -55,8 +55,12 @@ static enum loop_method plan(struct member *member, struct schedule schedule) {
 void loop_begin(struct member *member, uint64_t trip_count, struct schedule schedule,
                 enum work_kind kind, const void *caller) {
     struct loop *loop = &member->loop;
+    // Tools have no name for Heddle's own automatic schedule, and on libomp they see this one.
+    if (unlikely(hooks_exact) && schedule.kind == SCHEDULE_AUTO) schedule.kind = SCHEDULE_GUIDED;
     EMIT(EVENT_WORK_BEGIN, caller,
-         &((struct work_size){.count = trip_count, .schedule = schedule.kind, .chunk = schedule.chunk}), kind);
+         &((struct work_size){
+             .count = trip_count, .schedule = schedule.kind, .chunk = schedule.chunk}),
+         kind);
     loop->active = true;
     loop->kind = kind;
     loop->trip_count = trip_count;

@@ -77,7 +77,8 @@ static int compare_names(const void *a, const void *b) {
 // Collectors do not expect to be asked for one domain again and again.
 static struct itt_domain *domain_named(const char *name) {
     os_mutex_lock(&names_lock);
-    struct named_domain **known = tfind(&(struct named_domain){.name = name}, &domains, compare_names);
+    struct named_domain **known =
+        tfind(&(struct named_domain){.name = name}, &domains, compare_names);
     struct named_domain *named = known ? *known : NULL;
     if (!named) {
         named = allocate_zeroed(1, sizeof *named + strlen(name) + 1, "a collector");

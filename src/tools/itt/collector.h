@@ -12,7 +12,14 @@ struct itt_id {
     uint64_t words[3];
 };
 
-enum itt_group { ITT_LEGACY = 1, ITT_THREAD = 4, ITT_MARK = 8, ITT_SYNC = 16, ITT_STITCH = 1024, ITT_STRUCTURE = 4096 };
+enum itt_group {
+    ITT_LEGACY = 1,
+    ITT_THREAD = 4,
+    ITT_MARK = 8,
+    ITT_SYNC = 16,
+    ITT_STITCH = 1024,
+    ITT_STRUCTURE = 4096
+};
 
 // clang-format off
 #define ITT_CALLS(X) \

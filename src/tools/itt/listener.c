@@ -52,11 +52,11 @@ static void name_thread(const struct thread *self, bool is_worker) {
 static void begin_region(struct team *team, const void *caller) {
     if (team->size == 1) return;
     uint64_t now = itt_now();
-    team->tools.itt = (struct team_itt){
-        .source = source_of(caller),
-        .began_at = now,
-        .frame_began_at = now,
-        .stack = itt.stack_caller_create ? itt.stack_caller_create() : NULL};
+    team->tools.itt =
+        (struct team_itt){.source = source_of(caller),
+                          .began_at = now,
+                          .frame_began_at = now,
+                          .stack = itt.stack_caller_create ? itt.stack_caller_create() : NULL};
 }
 
 static void end_region(struct team *team) {
@@ -92,7 +92,8 @@ static void begin_work(struct level *level, const struct member *member, enum wo
     }
     // The schedules are static, dynamic, guided and any other, from 0.
     uint64_t threads = member_team_size(member), chunk = size->chunk;
-    if (!chunk) chunk = size->schedule == SCHEDULE_STATIC ? (size->count + threads - 1) / threads : 1;
+    if (!chunk)
+        chunk = size->schedule == SCHEDULE_STATIC ? (size->count + threads - 1) / threads : 1;
     const uint64_t figures[] = {size->schedule - SCHEDULE_STATIC, size->count, chunk};
     collector_add_metadata(METADATA_LOOP, source, figures, COUNT_OF(figures));
 }
@@ -152,7 +153,8 @@ static void synchronize(struct level *level, const struct thread *self, bool beg
                              : begins                  ? source_of(caller)
                                                        : level->barrier_source;
         level->barrier_source = source;
-        begins ? begin_barrier(level, team, kind, source) : end_barrier(level, self->member, source);
+        begins ? begin_barrier(level, team, kind, source)
+               : end_barrier(level, self->member, source);
     } else if (begins) {
         level->awaited = (const char *)self->task + level->taskwaits++ % sizeof *self->task;
         ITT(sync_create, level->awaited, "OMP Taskwait", source_of(caller), false);
@@ -205,7 +207,9 @@ static void on_task_event(struct level *level, const struct thread *self, enum e
         if (--own.levels.count) resume(level - 1, self->member->team);
         break;
     case EVENT_IMPLICIT_TASK_END: own.levels.count--; break;
-    case EVENT_WORK_BEGIN: begin_work(level, self->member, detail, object, source_of(caller)); break;
+    case EVENT_WORK_BEGIN:
+        begin_work(level, self->member, detail, object, source_of(caller));
+        break;
     case EVENT_WORK_END:
         if (detail == WORK_SINGLE_EXECUTOR) end_single(level);
         break;

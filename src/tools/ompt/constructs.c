@@ -1,7 +1,7 @@
 // Worksharing, barriers, taskwait, taskgroups and reductions.
 #include "tools/ompt/events.h"
 
-// A team of one takes a guided or automatic loop in one piece.
+// A team of one takes a guided loop in one piece.
 static ompt_work_t loop_type(enum schedule_kind schedule, unsigned team_size) {
     if (team_size == 1 && schedule != SCHEDULE_DYNAMIC) return ompt_work_loop_static;
     switch (schedule) {
