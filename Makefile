@@ -9,6 +9,7 @@ MAKEFLAGS += --no-print-directory
 passed_on = soak bench bench-apps bench-gpu gpu-resources test-device-full bench-vgpu
 
 .PHONY: all configure demo test test-page lint deb record-exports test-gcc-offload bench-scale clean $(passed_on)
+.PHONY: wheel dist test-release
 
 all: configure
 	@$(build)
@@ -45,6 +46,14 @@ deb:
 	@$(MAKE) all
 	@$(build) --target package
 
+# Into dist/. PLATFORM is x86_64, aarch64 or musl; by default, this processor with glibc.
+wheel dist:
+	@scripts/release $@ $(PLATFORM)
+
+test-release:
+	@scripts/install-packages build release test-release musl aarch64
+	@cd tests/release && PYTHONPATH=../cli python3 -B -m unittest --verbose $(CASES)
+
 # After adding an entry point: from then on, a test fails if it disappears.
 record-exports: all
 	@BUILD_TREE=$(BUILD) python3 -B tests/cli/test_exports.py
@@ -65,4 +74,4 @@ $(passed_on): all
 	@$(build) --target $@
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) dist

@@ -10,6 +10,13 @@ write_basic_package_version_file(${tree}/lib/cmake/Heddle/HeddleConfigVersion.cm
 configure_file(packaging/heddle.1.in ${tree}/share/man/man1/heddle.1 @ONLY)
 configure_file(packaging/heddle.bash ${tree}/share/bash-completion/completions/heddle COPYONLY)
 configure_file(packaging/heddle-gdb.py ${tree}/share/heddle/heddle-gdb.py COPYONLY)
+file(CONFIGURE OUTPUT ${tree}/share/heddle/VERSION CONTENT "${PROJECT_VERSION}\n")
+# `heddle enable` lends this copy of the Python package to an environment that has none.
+file(GLOB python_files CONFIGURE_DEPENDS python/heddle/*.py)
+foreach(file IN LISTS python_files)
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} ${tree}/share/heddle/python/heddle/${name} COPYONLY)
+endforeach()
 
 # pip puts a wheel's scripts in the environment's bin/, and its data in the folder above.
 if(SKBUILD)
@@ -21,7 +28,8 @@ else()
 endif()
 install(TARGETS heddle DESTINATION ${bin})
 foreach(folder lib/heddle lib/pkgconfig lib/cmake/Heddle include/heddle share)
-  install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder} USE_SOURCE_PERMISSIONS)
+  install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder} USE_SOURCE_PERMISSIONS
+          PATTERN __pycache__ EXCLUDE)
 endforeach()
 # gdb loads this one by itself for the library of the Debian package.
 install(FILES packaging/heddle-gdb.py DESTINATION ${top}share/gdb/auto-load/usr/lib/heddle
@@ -40,8 +48,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${HEDDLE_LIB_DIR})
-# dpkg-shlibdeps cannot see this one, which is opened at first need.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc, g++, gfortran, clang-22, clang-tools-22")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

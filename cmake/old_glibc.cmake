@@ -7,6 +7,12 @@
 add_library(heddle_old_glibc INTERFACE)
 target_link_options(heddle_old_glibc INTERFACE LINKER:-z,lazy)
 
+if(HEDDLE_MUSL)
+  # It names no C library, and so takes that of the process: a child may well run on glibc.
+  target_link_libraries(heddle_old_glibc INTERFACE -nodefaultlibs gcc_eh gcc)
+  return()
+endif()
+
 separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
 function(heddle_c_library_file variable name)
   execute_process(COMMAND ${CMAKE_C_COMPILER} ${flags} -print-file-name=${name}
@@ -17,29 +23,33 @@ function(heddle_c_library_file variable name)
   set(${variable} "${path}" PARENT_SCOPE)
 endfunction()
 
-heddle_c_library_file(libc libc.so.6)
-execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${libc} OUTPUT_VARIABLE symbols
-                ERROR_QUIET)
-string(REGEX MATCHALL " (_*pthread_|sem_|dl)[a-z0-9_]*@@GLIBC_2\\.3[2-4]" moved "${symbols}")
-list(FILTER moved EXCLUDE REGEX "clock|sigmask_np|stackaddr") # These are new, or deprecated.
-list(TRANSFORM moved REPLACE " (.*)@@.*" "void \\1(void) {}\n")
-string(REPLACE "\n;" "\n" moved "${moved}")
-
-if(moved)
-  set(loader_x86_64 ld-linux-x86-64.so.2)
-  set(loader_aarch64 ld-linux-aarch64.so.1)
-  file(CONFIGURE OUTPUT moved-functions.c CONTENT "${moved}")
-  add_library(moved-functions SHARED ${PROJECT_BINARY_DIR}/moved-functions.c)
-  target_compile_options(moved-functions PRIVATE -w -fno-builtin)
-  target_link_options(moved-functions PRIVATE -nostdlib
-                      LINKER:-soname,${loader_${CMAKE_SYSTEM_PROCESSOR}})
-  set_target_properties(moved-functions PROPERTIES NO_SONAME ON)
-  # It is given as an option, so that CMake adds no RPATH for it.
-  target_link_libraries(heddle_old_glibc INTERFACE -Wl,$<TARGET_FILE:moved-functions>)
-  add_dependencies(heddle_old_glibc moved-functions)
-elseif(libc)
-  # The build is for an older glibc. These are for the other targets, and pthread_atfork for all.
+include(CheckCSourceCompiles)
+check_c_source_compiles("#include <features.h>
+                         int main(void) { _Static_assert(__GLIBC_MINOR__ < 34, \"\"); }"
+                        HEDDLE_GLIBC_IS_SPLIT)
+if(HEDDLE_GLIBC_IS_SPLIT)
+  # The two libraries are for the other targets. The archive has pthread_atfork.
   set(HEDDLE_SPLIT_GLIBC pthread dl)
   heddle_c_library_file(archive libpthread_nonshared.a)
   target_link_libraries(heddle_old_glibc INTERFACE ${archive})
+  set(moved "void __libc_dlopen_mode(void) {}\n") # Newer ones do not have it at any version.
+else()
+  heddle_c_library_file(libc libc.so.6)
+  execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${libc} OUTPUT_VARIABLE symbols)
+  string(REGEX MATCHALL " (_*pthread_|sem_|dl)[a-z0-9_]*@@GLIBC_2\\.3[2-4]" moved "${symbols}")
+  list(FILTER moved EXCLUDE REGEX "clock|sigmask_np|stackaddr") # These are new, or deprecated.
+  list(TRANSFORM moved REPLACE " (.*)@@.*" "void \\1(void) {}\n")
+  string(REPLACE "\n;" "\n" moved "${moved}")
 endif()
+
+set(loader_x86_64 ld-linux-x86-64.so.2)
+set(loader_aarch64 ld-linux-aarch64.so.1)
+file(CONFIGURE OUTPUT moved-functions.c CONTENT "${moved}")
+add_library(moved-functions SHARED ${PROJECT_BINARY_DIR}/moved-functions.c)
+target_compile_options(moved-functions PRIVATE -w -fno-builtin)
+target_link_options(moved-functions PRIVATE -nostdlib
+                    LINKER:-soname,${loader_${CMAKE_SYSTEM_PROCESSOR}})
+set_target_properties(moved-functions PROPERTIES NO_SONAME ON)
+# It is given as an option, so that CMake adds no RPATH for it.
+target_link_libraries(heddle_old_glibc INTERFACE -Wl,$<TARGET_FILE:moved-functions>)
+add_dependencies(heddle_old_glibc moved-functions)

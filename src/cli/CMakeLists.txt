@@ -8,7 +8,7 @@ target_link_libraries(heddle_lower_layers PUBLIC heddle_options heddle_hwloc ${H
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/loader/")
 add_executable(heddle ${sources} loader/names.c ../vgpu/model.c)
-target_link_libraries(heddle PRIVATE heddle_lower_layers)
+target_link_libraries(heddle PRIVATE heddle_libdw heddle_lower_layers)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(runtime heddle)
 set_property(SOURCE profile/page.c PROPERTY OBJECT_DEPENDS
@@ -16,4 +16,6 @@ set_property(SOURCE profile/page.c PROPERTY OBJECT_DEPENDS
              ${CMAKE_CURRENT_SOURCE_DIR}/profile/table.js
              ${CMAKE_CURRENT_SOURCE_DIR}/profile/timeline.js)
 
-add_subdirectory(loader)
+if(NOT HEDDLE_MUSL)
+  add_subdirectory(loader)
+endif()

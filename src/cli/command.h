@@ -23,7 +23,10 @@ struct command {
     X(env) \
     X(topo) \
     X(profile) \
+    X(enable) \
+    X(disable) \
     X(locate) \
+    X(variables) \
     /* end */
 // clang-format on
 

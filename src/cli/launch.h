@@ -8,12 +8,6 @@ _Noreturn void launch_on_heddle(char **argv);
 // The same, with the program's own runtime.
 _Noreturn void launch(char **argv);
 
-// The values that put a program on Heddle, which build on those of this process.
-struct launch_variables {
-    const char *preload, *library_path; // LD_PRELOAD and LD_LIBRARY_PATH.
-};
-struct launch_variables launch_variables(void);
-
 // setenv that ends the command when memory runs out.
 void set_variable(const char *name, const char *value);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/variables.h"
 
 enum { MAX_INTERPRETERS = 4 }; // As many as the kernel follows.
 
@@ -54,7 +55,8 @@ static const char *missing_loader(const char *path, const union head *head) {
         memcpy(&segment, head->bytes + offset, sizeof segment);
         if (segment.p_type != PT_INTERP) continue;
         bool in_head = segment.p_offset < sizeof head->bytes;
-        return in_head && strstr(head->bytes + segment.p_offset, "ld-musl") ? "uses musl" : NULL;
+        bool uses_musl = in_head && strstr(head->bytes + segment.p_offset, "ld-musl");
+        return uses_musl && *glibc_version() ? "uses musl" : NULL;
     }
     const char *name = basename(path);
     bool is_loader = strncmp(name, "ld-", strlen("ld-")) == 0 || !strcmp(name, "ld.so");

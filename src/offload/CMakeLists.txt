@@ -1,7 +1,7 @@
 # libomptarget.so. It needs neither clang nor the CUDA toolkit to build.
 file(GLOB_RECURSE offload_sources CONFIGURE_DEPENDS *.c)
 add_library(omptarget SHARED ${offload_sources} ../base/alloc.c ../base/message.c)
-target_link_libraries(omptarget PRIVATE heddle_options omp-heddle)
+target_link_libraries(omptarget PRIVATE heddle_options omp-heddle ${HEDDLE_SPLIT_GLIBC})
 target_compile_options(omptarget PRIVATE -fno-plt)
 # Never unloaded: the core keeps its table of routines, and its threads outlive any plugin.
 target_link_options(omptarget PRIVATE LINKER:-z,nodelete

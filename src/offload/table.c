@@ -82,14 +82,18 @@ struct walk {
     void *data;
 };
 
-static void walk_node(const void *node, VISIT order, void *data) {
-    const struct walk *walk = data;
+static _Thread_local const struct walk *walk; // twalk passes no argument on.
+
+static void walk_node(const void *node, VISIT order, UNUSED int depth) {
     if (order == postorder || order == leaf)
         walk->visit(*(struct mapping *const *)node, walk->data);
 }
 
 void table_for_each(const struct table *table, void visit(struct mapping *, void *), void *data) {
-    twalk_r(table->root, walk_node, &(struct walk){visit, data});
+    const struct walk *outer = walk, inner = {visit, data};
+    walk = &inner;
+    twalk(table->root, walk_node);
+    walk = outer;
 }
 
 void mapping_free(struct mapping *mapping) {

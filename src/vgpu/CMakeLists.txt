@@ -3,7 +3,7 @@ file(GLOB interpreter_sources CONFIGURE_DEPENDS ptx/*.c isa/*.c machine/*.c mode
      ${PROJECT_SOURCE_DIR}/src/config/scanner.c ${PROJECT_SOURCE_DIR}/src/config/text.c
      ${PROJECT_SOURCE_DIR}/src/base/alloc.c ${PROJECT_SOURCE_DIR}/src/base/message.c)
 add_library(vgpu_interpreter OBJECT ${interpreter_sources})
-target_link_libraries(vgpu_interpreter PUBLIC heddle_options m)
+target_link_libraries(vgpu_interpreter PUBLIC heddle_options m ${HEDDLE_SPLIT_GLIBC})
 # Each operation is rounded as the PTX says.
 target_compile_options(vgpu_interpreter PRIVATE -ffp-contract=off -fno-math-errno)
 set_target_properties(vgpu_interpreter PROPERTIES POSITION_INDEPENDENT_CODE ON)

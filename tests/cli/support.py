@@ -18,7 +18,19 @@ COMPILERS = ("gcc", "clang-19")
 ON_HEDDLE = "2 threads on libomp-heddle.so\n"
 
 # Settings of the person who runs the tests, which would change their results.
-SETTINGS = ("OMP_", "GOMP_", "KMP_", "HEDDLE_", "LD_", "GLIBC_", "CC", "CXX", "FC", "MAKE")
+SETTINGS: tuple[str, ...] = (
+    "OMP_",
+    "GOMP_",
+    "KMP_",
+    "HEDDLE_",
+    "LD_",
+    "GLIBC_",
+    "CC",
+    "CXX",
+    "FC",
+    "MAKE",
+)
+SETTINGS += ("PYTHONPATH", "VIRTUAL_ENV", "CONDA_PREFIX")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(SETTINGS)}
 
 Word = str | Path
@@ -71,6 +83,15 @@ class CommandTest(unittest.TestCase):
 
     def build_report(self, *flags: Word, compiler: str = "gcc") -> Path:
         return self.build("report", "report.c", "-fopenmp", *flags, compiler=compiler)
+
+    def decoy(self, name: str, soname: str = "") -> Path:
+        versions = f"-Wl,--version-script={PROGRAMS / 'decoy.map'}"
+        return self.build(name, "decoy.c", versions, f"-Wl,-soname,{soname or Path(name).name}")
+
+    def report_using(self, name: str, runtime: Path) -> Path:
+        """report.c, which finds `runtime` through RPATH, as the files of conda and wheels do."""
+        rpath = f"-Wl,--disable-new-dtags,-rpath,{runtime.parent}"
+        return self.build(name, "report.c", "-fopenmp", "-Wl,--as-needed", runtime, rpath)
 
     def write_script(self, name: str, text: str) -> Path:
         path = self.folder / name

@@ -4,8 +4,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from support import LIBRARIES, PROJECT, CommandTest
+from support import HEDDLE, LIBRARIES, PROJECT, CommandTest
 
+INLINE_IN_OLD_GLIBC = {"stat", "fstat", "lstat", "fstatat"}
 RECORDED_LIBRARIES = ("libomp-heddle.so", "libomptarget.so")
 
 
@@ -43,6 +44,16 @@ class Exports(CommandTest):
             symbols = self.output("nm", "--dynamic", "--undefined-only", LIBRARIES / library)
             versions = re.findall(r"(\w+)@GLIBC_2\.(\d+)", symbols)
             self.assertEqual([name for name, minor in versions if int(minor) > 17], [], library)
+
+    def test_nothing_calls_a_function_that_glibc_2_17_lacks(self) -> None:
+        """`make wheel` builds against that. A newer version of an old function is no obstacle."""
+        libc = self.output("gcc", "-print-file-name=libc.so.6").strip()
+        defined = re.findall(r"(\w+)@+GLIBC_2\.(\d+)", self.output("nm", "--dynamic", libc))
+        old = {name for name, minor in defined if int(minor) <= 17} | INLINE_IN_OLD_GLIBC
+        new = {name for name, _ in defined} - old
+        for file in (HEDDLE, *LIBRARIES.glob("libomp*.so"), LIBRARIES / "vgpu/libcuda.so.1"):
+            imports = self.output("nm", "--dynamic", "--undefined-only", file)
+            self.assertEqual(set(re.findall(r"[Uw] (\w+)", imports)) & new, set(), file)
 
     def test_each_stub_has_its_name_and_leads_to_the_core(self) -> None:
         for name in ("libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so"):

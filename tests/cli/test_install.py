@@ -115,6 +115,6 @@ class DebianPackage(CommandTest):
         [package] = self.folder.glob("heddle_*.deb")
         depends = self.output("dpkg-deb", "--field", package, "Depends")
         names = re.findall(r"(?:^|, )([\w.+-]+)", depends)
-        self.assertCountEqual(names, ["libc6", "libdw1"])
+        self.assertCountEqual(names, ["libc6"])
         self.output("dpkg-deb", "--extract", package, "root")
         self.assertEqual(self.output("root/usr/bin/heddle", "run", self.build_report()), ON_HEDDLE)

@@ -1,23 +1,12 @@
 """`heddle run` replaces the runtime however a program finds it, and breaks no program."""
 
-from pathlib import Path
-
-from support import COMPILERS, HEDDLE, LIBRARIES, ON_HEDDLE, PROGRAMS, CommandTest
+from support import COMPILERS, HEDDLE, LIBRARIES, ON_HEDDLE, CommandTest
 
 RUNTIME_NAMES = ("libgomp.so.1", "libomp.so.5", "libomp.so", "libiomp5.so")
 JEMALLOC = "libjemalloc.so.2"
 
 
 class Swap(CommandTest):
-    def decoy(self, name: str, soname: str = "") -> Path:
-        versions = f"-Wl,--version-script={PROGRAMS / 'decoy.map'}"
-        return self.build(name, "decoy.c", versions, f"-Wl,-soname,{soname or Path(name).name}")
-
-    def report_using(self, name: str, runtime: Path) -> Path:
-        """report.c, which finds `runtime` through RPATH, as the files of conda and wheels do."""
-        rpath = f"-Wl,--disable-new-dtags,-rpath,{runtime.parent}"
-        return self.build(name, "report.c", "-fopenmp", "-Wl,--as-needed", runtime, rpath)
-
     def test_programs_of_both_compilers(self) -> None:
         for compiler in COMPILERS:
             with self.subTest(compiler):

@@ -13,6 +13,7 @@ endforeach()
 heddle_bare_library(heddle-swap libutil.heddle.so ${folder} SONAME libutil.heddle.so
   SOURCES aliases.c displace.c elf_file.c names.c needs.c prepare.c ../../os/linux/split_glibc.c
   NEEDS path-to-libomp-heddle.so heddle_old_glibc OPTIONS LINKER:-z,nodelete)
+set_target_properties(heddle-swap PROPERTIES INSTALL_RPATH $ORIGIN/..)
 set_source_files_properties(names.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 
 heddle_bare_library(heddle-preload heddle-preload.so ${folder} SOURCES preload.c
@@ -29,6 +30,8 @@ set(glibc_only tls glibc-hwcaps/x86-64-v2)
 foreach(name IN LISTS HEDDLE_RUNTIME_NAMES)
   heddle_stub(run-${name} stub-${name} ${folder} SONAME ${name} NEEDS heddle-swap
               OPTIONS ${all_versions})
+  # In a wheel the links are copies, which must find the rest from where they lie.
+  set_target_properties(run-${name} PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/..;$ORIGIN/../..")
   foreach(subfolder IN LISTS glibc_only)
     file(MAKE_DIRECTORY ${folder}/${subfolder})
     file(RELATIVE_PATH stub ${folder}/${subfolder} ${folder}/stub-${name})

@@ -12,6 +12,7 @@
 #include "cli/command.h"
 #include "cli/profile/run.h"
 #include "os/clock.h"
+#include "os/linux/memory_file.h"
 
 // The file has no name, so nothing is left behind. Processes open it through the command's
 // descriptor, and so need not inherit one. It cannot be made shorter, which would crash them.
@@ -21,10 +22,10 @@ char *recording_create(struct run *run) {
                                .check = recording_check(run->span_limit),
                                .span_limit = run->span_limit,
                                .start = run->start};
-    int file = run->recording = memfd_create("heddle-profile", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    int file = run->recording = memory_file_create("heddle-profile");
     sighandler_t inherited_action = signal(SIGXFSZ, SIG_IGN);
     if (file < 0 || ftruncate(file, (off_t)record_offset(run->span_limit, MAX_RECORDS)) ||
-        pwrite(file, &header, sizeof header, 0) < 0 || fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK))
+        pwrite(file, &header, sizeof header, 0) < 0 || memory_file_forbid_shrinking(file))
         fatal("cannot make the recording: %s%s", strerror(errno),
               errno == EFBIG ? " (it is sparse, but needs `ulimit -f unlimited`)" : "");
     signal(SIGXFSZ, inherited_action);

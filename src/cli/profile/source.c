@@ -1,7 +1,5 @@
-// libdw is loaded here, when it is needed, so that the other subcommands do not pay for it.
 #include "cli/profile/source.h"
 
-#include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
@@ -14,38 +12,6 @@
 #include "cli/command.h"
 #include "cli/escape.h"
 
-// clang-format off
-#define LIBDW_CALLS(X) \
-    X(dwfl_begin) X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_build_id_find_elf) \
-    X(dwfl_standard_find_debuginfo) X(dwfl_module_nextcu) X(dwfl_module_addrinfo) \
-    X(dwarf_haspc) X(dwarf_getsrc_die) X(dwarf_getsrclines) X(dwarf_onesrcline) \
-    X(dwarf_lineaddr) X(dwarf_lineno) X(dwarf_linesrc) X(dwarf_linebeginstatement) \
-    X(dwarf_lineendsequence) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) \
-    X(dwarf_attr_integrate) X(dwarf_formudata) X(dwarf_formstring) X(dwarf_getsrcfiles) \
-    X(dwarf_filesrc) X(dwfl_build_id_find_debuginfo)
-// clang-format on
-
-#define DECLARE_CALL(name) __typeof__(name) *(name);
-static struct {
-    LIBDW_CALLS(DECLARE_CALL)
-} dw;
-
-static bool load_libdw(void) {
-    static bool tried;
-    static void *library;
-    if (tried) return library;
-    tried = true;
-    unsetenv("DEBUGINFOD_URLS"); // The report must not wait for a network.
-    library = dlopen("libdw.so.1", RTLD_LAZY);
-    if (!library) {
-        inform("places are shown as offsets, without lines: %s", dlerror());
-        return false;
-    }
-#define FIND_CALL(name) dw.name = (__typeof__(name) *)dlsym(library, #name);
-    LIBDW_CALLS(FIND_CALL)
-    return true;
-}
-
 // Looks by build id, and then beside the file. libdw's whole search ends by loading a network
 // client, which takes longer than all the rest of a report.
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -57,7 +23,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
         is_beside = access(candidate, R_OK) == 0;
         free(candidate);
     }
-    return (is_beside ? dw.dwfl_standard_find_debuginfo : dw.dwfl_build_id_find_debuginfo)(
+    return (is_beside ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(
         module, data, name, base, path, link, checksum, found);
 }
 
@@ -70,15 +36,16 @@ struct open_file {
 static Dwfl_Module *open_module(const char *path) {
     static struct open_file *files;
     static Dwfl_Callbacks callbacks;
-    if (!*path || !load_libdw()) return NULL;
+    if (!*path) return NULL;
+    unsetenv("DEBUGINFOD_URLS"); // The report must not wait for a network.
     for (const struct open_file *file = files; file; file = file->next)
         if (strcmp(file->path, path) == 0) return file->module;
-    callbacks.find_elf = dw.dwfl_build_id_find_elf;
+    callbacks.find_elf = dwfl_build_id_find_elf;
     callbacks.find_debuginfo = find_debug_file;
-    Dwfl *session = dw.dwfl_begin(&callbacks);
+    Dwfl *session = dwfl_begin(&callbacks);
     struct open_file *file = allocate_zeroed(1, sizeof *file, "the report");
-    *file = (struct open_file){path, dw.dwfl_report_elf(session, path, path, -1, 0, true), files};
-    dw.dwfl_report_end(session, NULL, NULL);
+    *file = (struct open_file){path, dwfl_report_elf(session, path, path, -1, 0, true), files};
+    dwfl_report_end(session, NULL, NULL);
     files = file;
     return file->module;
 }
@@ -87,18 +54,18 @@ static Dwfl_Module *open_module(const char *path) {
 static Dwarf_Line *first_line_at(Dwarf_Die *unit, Dwarf_Addr address) {
     Dwarf_Lines *lines;
     size_t count;
-    if (dw.dwarf_getsrclines(unit, &lines, &count)) return NULL;
+    if (dwarf_getsrclines(unit, &lines, &count)) return NULL;
     for (size_t i = 0; i < count; i++) {
-        Dwarf_Line *line = dw.dwarf_onesrcline(lines, i);
+        Dwarf_Line *line = dwarf_onesrcline(lines, i);
         Dwarf_Addr at = 0;
         bool begins = false, ends = true;
-        dw.dwarf_lineaddr(line, &at);
+        dwarf_lineaddr(line, &at);
         if (at != address) continue;
-        dw.dwarf_linebeginstatement(line, &begins);
-        dw.dwarf_lineendsequence(line, &ends);
+        dwarf_linebeginstatement(line, &begins);
+        dwarf_lineendsequence(line, &ends);
         if (begins && !ends) return line;
     }
-    return dw.dwarf_getsrc_die(unit, address);
+    return dwarf_getsrc_die(unit, address);
 }
 
 static bool set_line(struct source *source, const char *file, uint64_t number) {
@@ -121,10 +88,10 @@ static const struct scope_kind INLINED_CALL = {DW_TAG_inlined_subroutine, DW_AT_
 // function inside the one that it came from.
 static bool find_scope(Dwarf_Die *parent, int tag, Dwarf_Addr address, Dwarf_Die *scope) {
     Dwarf_Die child;
-    for (int end = dw.dwarf_child(parent, &child); !end; end = dw.dwarf_siblingof(&child, &child)) {
-        if (dw.dwarf_tag(&child) != tag) {
+    for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) != tag) {
             if (find_scope(&child, tag, address, scope)) return true;
-        } else if (dw.dwarf_haspc(&child, address) > 0) {
+        } else if (dwarf_haspc(&child, address) > 0) {
             *scope = child;
             return true;
         }
@@ -139,16 +106,15 @@ static bool set_line_of_scope(struct source *source, Dwarf_Die *unit, struct sco
     Dwarf_Word file, line;
     Dwarf_Files *files;
     return find_scope(unit, kind.tag, address, &scope) &&
-           !dw.dwarf_formudata(dw.dwarf_attr_integrate(&scope, kind.file, &attribute), &file) &&
-           !dw.dwarf_formudata(dw.dwarf_attr_integrate(&scope, kind.line, &attribute), &line) &&
-           !dw.dwarf_getsrcfiles(unit, &files, NULL) &&
-           set_line(source, dw.dwarf_filesrc(files, file, NULL, NULL), line);
+           !dwarf_formudata(dwarf_attr_integrate(&scope, kind.file, &attribute), &file) &&
+           !dwarf_formudata(dwarf_attr_integrate(&scope, kind.line, &attribute), &line) &&
+           !dwarf_getsrcfiles(unit, &files, NULL) &&
+           set_line(source, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
 static bool is_from_gcc(Dwarf_Die *unit) {
     Dwarf_Attribute attribute;
-    const char *producer =
-        dw.dwarf_formstring(dw.dwarf_attr_integrate(unit, DW_AT_producer, &attribute));
+    const char *producer = dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_producer, &attribute));
     return producer && strncmp(producer, "GNU ", 4) == 0;
 }
 
@@ -161,21 +127,21 @@ static bool find_line_in(struct source *source, Dwarf_Die *unit, Dwarf_Addr addr
             : source->is_entry && set_line_of_scope(source, unit, FUNCTION, address))
         return true;
     Dwarf_Line *line =
-        source->is_entry ? first_line_at(unit, address) : dw.dwarf_getsrc_die(unit, address);
+        source->is_entry ? first_line_at(unit, address) : dwarf_getsrc_die(unit, address);
     // Code that the optimizer merged has line 0, and the code before it stands in.
     int number = 0;
-    while (line && !dw.dwarf_lineno(line, &number) && number == 0)
-        line = dw.dwarf_getsrc_die(unit, --address);
-    return line && set_line(source, dw.dwarf_linesrc(line, NULL, NULL), number);
+    while (line && !dwarf_lineno(line, &number) && number == 0)
+        line = dwarf_getsrc_die(unit, --address);
+    return line && set_line(source, dwarf_linesrc(line, NULL, NULL), number);
 }
 
 // Each unit is asked in turn, because clang does not write the index that libdw would look in.
 static Dwarf_Die *find_unit(const struct source *source, Dwarf_Addr *address) {
     Dwfl_Module *module = open_module(source->module);
     Dwarf_Addr bias;
-    for (Dwarf_Die *unit = NULL; module && (unit = dw.dwfl_module_nextcu(module, unit, &bias));) {
+    for (Dwarf_Die *unit = NULL; module && (unit = dwfl_module_nextcu(module, unit, &bias));) {
         *address = source->address - !source->is_entry - bias;
-        if (dw.dwarf_haspc(unit, *address) > 0) return unit;
+        if (dwarf_haspc(unit, *address) > 0) return unit;
     }
     return NULL;
 }
@@ -193,7 +159,7 @@ const char *source_inlined_function(const struct source *source) {
     Dwarf_Die *unit = find_unit(source, &address), scope;
     if (!unit || !find_scope(unit, INLINED_CALL.tag, address, &scope)) return NULL;
     Dwarf_Attribute attribute;
-    const char *name = dw.dwarf_formstring(dw.dwarf_attr_integrate(&scope, DW_AT_name, &attribute));
+    const char *name = dwarf_formstring(dwarf_attr_integrate(&scope, DW_AT_name, &attribute));
     return name ? printable(format_text("%.*s", (int)strcspn(name, "<"), name)) : NULL;
 }
 
@@ -202,8 +168,8 @@ static const char *find_symbol(struct source *source) {
     Dwfl_Module *module = open_module(source->module);
     GElf_Sym symbol;
     GElf_Off offset;
-    const char *name = module ? dw.dwfl_module_addrinfo(module, source->address - !source->is_entry,
-                                                        &offset, &symbol, NULL, NULL, NULL)
+    const char *name = module ? dwfl_module_addrinfo(module, source->address - !source->is_entry,
+                                                     &offset, &symbol, NULL, NULL, NULL)
                               : NULL;
     if (!name || name[0] == '.' || offset >= symbol.st_size) return NULL;
     source->offset = offset + !source->is_entry;

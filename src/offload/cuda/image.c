@@ -10,6 +10,8 @@
 #include "device/launch.h"
 #include "offload/cuda/driver.h"
 
+enum { MACHINE_CUDA = 190, MACHINE_AMD_GPU = 224 }; // Older copies of elf.h lack these.
+
 const char *image_find(struct image image, const char *from, const char *text) {
     return memmem(from, (size_t)(image.bytes + image.size - from), text, strlen(text));
 }
@@ -56,11 +58,11 @@ static int rank_elf(const struct gpu *gpu, struct image image) {
     enum { FIRST_WIDE_FLAGS_ABI = 8, MACHINE_CODE_BONUS = 10000 };
     Elf64_Ehdr header;
     memcpy(&header, image.bytes, sizeof header);
-    if (header.e_machine != EM_CUDA) {
-        const char *machine = header.e_machine == EM_AMDGPU    ? "an AMD GPU"
-                              : header.e_machine == EM_X86_64  ? "x86-64"
-                              : header.e_machine == EM_AARCH64 ? "AArch64"
-                                                               : "another processor";
+    if (header.e_machine != MACHINE_CUDA) {
+        const char *machine = header.e_machine == MACHINE_AMD_GPU ? "an AMD GPU"
+                              : header.e_machine == EM_X86_64     ? "x86-64"
+                              : header.e_machine == EM_AARCH64    ? "AArch64"
+                                                                  : "another processor";
         return cuda_refuse("its device code is for %s, not for an NVIDIA GPU", machine);
     }
     if (gpu->is_virtual)

@@ -20,10 +20,11 @@ static const char *const shared_names[] = {
     "posix_memalign", "free"};
 
 extern char own_start[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+extern const ElfW(Dyn) own_entries[] __asm__("_DYNAMIC") __attribute__((visibility("hidden")));
 
 // The loader adds the library's address to some entries, and not to others.
 static uintptr_t entry(ElfW(Sxword) tag, bool is_address) {
-    const ElfW(Dyn) *each = _DYNAMIC;
+    const ElfW(Dyn) *each = own_entries;
     while (each->d_tag != tag && each->d_tag != DT_NULL) each++;
     uintptr_t value = each->d_un.d_val, start = (uintptr_t)own_start;
     return is_address && value < start ? value + start : value;

@@ -11,6 +11,16 @@
 #include "base/alloc.h"
 #include "os/library.h"
 
+#ifndef __GLIBC__
+
+// musl does not tell its search, and GCC's runtime has no devices there.
+void *os_library_open_replaced(const struct os_replaced *library, const void *user) {
+    (void)library, (void)user;
+    return NULL;
+}
+
+#else
+
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
@@ -106,3 +116,5 @@ void *os_library_open_replaced(const struct os_replaced *library, const void *us
     if (reduced) environ = whole;
     return handle;
 }
+
+#endif

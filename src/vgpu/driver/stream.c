@@ -30,9 +30,8 @@ struct callback_work {
 static struct work *await_work(CUstream stream) {
     while (!stream->first) pthread_cond_wait(&stream->has_work, &driver_lock);
     struct work *work = stream->first;
-    while (
-        stream->wanted <= stream->completed &&
-        !pthread_cond_clockwait(&stream->has_work, &driver_lock, CLOCK_MONOTONIC, &work->start_by))
+    while (stream->wanted <= stream->completed &&
+           !pthread_cond_timedwait(&stream->has_work, &driver_lock, &work->start_by))
         continue;
     stream->first = work->next;
     return work;
@@ -58,15 +57,16 @@ static void *serve_stream(void *argument) {
 static void start_thread(CUstream stream) {
     pthread_t thread;
     pthread_attr_t attributes;
-    sigset_t all;
+    sigset_t all, before;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
     pthread_attr_init(&attributes);
-    pthread_attr_setsigmask_np(&attributes, &all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
     const cpu_set_t *cpus = &stream->handle.context->cpus;
     if (CPU_COUNT(cpus)) pthread_attr_setaffinity_np(&attributes, sizeof *cpus, cpus);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     int error = pthread_create(&thread, &attributes, serve_stream, stream);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) fatal("the virtual GPU cannot start a thread for a stream: %s", strerror(error));
     pthread_attr_destroy(&attributes);
     stream->has_thread = true;
@@ -148,7 +148,10 @@ static CUstream open_stream(bool is_blocking) {
     }
     if (!stream) {
         stream = NEW(struct CUstream_st);
-        pthread_cond_init(&stream->has_work, NULL);
+        pthread_condattr_t monotonic;
+        pthread_condattr_init(&monotonic);
+        pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+        pthread_cond_init(&stream->has_work, &monotonic);
         pthread_cond_init(&stream->has_progressed, NULL);
         VECTOR_PUSH(context->streams, stream);
     }
