@@ -8,17 +8,21 @@ enum { MAX_LEAVES = 600, MAX_DEPTH = 7, MAX_THREADS = 16 };
 static const struct {
     const char *name;
     int most;
-} kinds[KIND_COUNT] = {[LEAF] = {"LEAF", 1}, TASK_KINDS(KIND_ROW) STEP_KINDS(KIND_ROW)};
+} kinds[KIND_COUNT] = {[LEAF] = {"LEAF", 1},
+                       TASK_KINDS(KIND_ROW) HABIT_KINDS(KIND_ROW) STEP_KINDS(KIND_ROW)};
+
+struct choices choices;
 
 struct generator {
     struct program *program;
     uint64_t state;
-    bool cancels;
 };
 
 // What is left for a subtree.
 struct budget {
     int leaves, depth, threads;
+    int scale; // Of the repetitions of a step.
+    bool in_task;
 };
 
 static int draw(struct generator *generator, int options) {
@@ -42,20 +46,50 @@ static enum kind without_cancellation(enum kind kind) {
     }
 }
 
+static bool opens_region(enum kind kind) {
+    return kind == REGION || kind == CANCELLED_REGION ||
+           (kind >= TASKS_MADE_UNDER_LOCK && kind < LOOP);
+}
+
+// Both peers crash or hang now and then with detached tasks, and with a region inside a task.
+static enum kind for_peer(enum kind kind, struct budget budget) {
+    return kind == DETACHED_TASKS || (budget.in_task && opens_region(kind)) ? TASKS : kind;
+}
+
+static bool makes_tasks(enum kind kind) {
+    return kind == LOOSE_TASKS || (kind >= TASKS && kind < AHEAD_OF_A_MEMBER);
+}
+
+// A large team's size changes from program to program, and few of its members open regions.
+static int draw_team_size(struct generator *generator, struct budget *budget, bool is_root) {
+    static const int sizes[] = {1, 2, 2, 2, 3, 3, 4, 5, 8};
+    int large = choices.threads;
+    if (large && is_root) {
+        budget->threads = 2;
+        budget->scale = (large + 15) / 16;
+        return draw(generator, 2) ? large : large - draw(generator, 1 + large / 2);
+    }
+    int size = sizes[draw(generator, sizeof sizes / sizeof *sizes)];
+    if (size > budget->threads) size = budget->threads;
+    budget->threads /= size;
+    budget->scale = 1;
+    return size;
+}
+
 static struct node *grow(struct generator *generator, enum kind kind, struct budget budget) {
-    static const int team_sizes[] = {1, 2, 2, 2, 3, 3, 4, 5, 8};
-    if (!generator->cancels) kind = without_cancellation(kind);
+    if (!choices.cancels) kind = without_cancellation(kind);
+    if (choices.suits_peer) kind = for_peer(kind, budget);
     struct node *node = &generator->program->nodes[generator->program->size++];
-    int most = kinds[kind].most < budget.leaves ? kinds[kind].most : budget.leaves;
+    int most = kinds[kind].most;
+    if (kind >= LOOP && most >= 24) most *= budget.scale;
+    if (most > budget.leaves) most = budget.leaves;
     int count = 1 + draw(generator, 1 + draw(generator, most));
     *node = (struct node){.kind = kind, .count = count, .salt = generator->state};
     if (kind == LEAF) return node;
 
-    if (kind == REGION || kind == CANCELLED_REGION) {
-        node->threads = team_sizes[draw(generator, sizeof team_sizes / sizeof *team_sizes)];
-        if (node->threads > budget.threads) node->threads = budget.threads;
-        budget.threads /= node->threads;
-    }
+    if (opens_region(kind))
+        node->threads = draw_team_size(generator, &budget, node == generator->program->nodes);
+    budget.in_task |= makes_tasks(kind);
     budget.depth--;
     if (kind != REGION) {
         budget.leaves /= count;
@@ -72,11 +106,13 @@ static struct node *grow(struct generator *generator, enum kind kind, struct bud
     return node;
 }
 
-void generate(struct program *program, uint64_t seed, bool cancels) {
-    struct generator generator = {program, mix(seed, seed), cancels};
-    struct budget budget = {MAX_LEAVES, MAX_DEPTH, MAX_THREADS};
+void generate(struct program *program, uint64_t seed) {
+    struct generator generator = {program, mix(seed, seed)};
+    struct budget budget = {MAX_LEAVES + 16 * choices.threads, MAX_DEPTH, MAX_THREADS, 1, false};
     program->size = 0;
-    grow(&generator, draw(&generator, 4) ? REGION : draw_task_kind(&generator, budget), budget);
+    enum kind root = draw(&generator, 4) ? REGION : draw_task_kind(&generator, budget);
+    bool needs_region = choices.threads || choices.suits_peer;
+    grow(&generator, needs_region && !opens_region(root) ? REGION : root, budget);
 }
 
 void print_program(FILE *stream, const struct node *node, int depth) {
@@ -111,7 +147,9 @@ uint64_t expected_result(const struct node *node, uint64_t input) {
             result = mix(result, expected_result(step, input));
         return result;
     case ORDERED:
+    case RISING_LOOP:
     case DOACROSS:
+    case TASKS_THAT_AWAIT_EARLIER_ONES:
     case DETACHED_TASKS:
     case CANCELLED_GROUP: // The order counts.
         for (int i = 0; i < node->count; i++)

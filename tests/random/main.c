@@ -3,8 +3,11 @@
 //     random FIRST_SEED COUNT [SECONDS]
 //
 // stops after COUNT seeds, or after SECONDS if that comes first. A FIRST_SEED of 0 means the time
-// of day. The programs use `cancel` if OMP_CANCELLATION is true. A failure prints its seed and its
-// program.
+// of day. A failure prints its seed and its program. The environment shapes the programs:
+//
+//     OMP_CANCELLATION=true    they use `cancel`
+//     CHECK_THREADS=64         the outermost team has up to that many threads
+//     CHECK_SUITS_PEER=1       they also run on the compiler's own runtime
 #include <err.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -43,6 +46,11 @@ int main(int argc, char **argv) {
     double deadline = omp_get_wtime() + (argc == 4 ? strtod(argv[3], NULL) : 1e9);
     if (first == 0) first = (uint64_t)time(NULL) << 20;
 
+    const char *threads = getenv("CHECK_THREADS");
+    choices = (struct choices){omp_get_cancellation(), getenv("CHECK_SUITS_PEER"),
+                               threads ? (int)strtol(threads, NULL, 10) : 0};
+    if (choices.threads < 0) errx(2, "CHECK_THREADS is negative");
+
     check_failure_context = print_failing_program;
     struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_RESETHAND};
     sigaction(SIGALRM, &action, NULL);
@@ -51,7 +59,7 @@ int main(int argc, char **argv) {
 
     for (seed = first; seed - first < count && omp_get_wtime() < deadline; seed++) {
         alarm(HANG_SECONDS);
-        generate(&program, seed, omp_get_cancellation());
+        generate(&program, seed);
         if (seed % 16 == 0)
             run_in_threads(2, run_and_compare);
         else

@@ -20,11 +20,19 @@
     X(DETACHED_TASKS, 6)                                                                           \
     X(CANCELLED_GROUP, 12)
 
+// One task runs these too. They rely on habits of libgomp and libomp that OpenMP does not promise.
+#define HABIT_KINDS(X)                                                                             \
+    X(TASKS_MADE_UNDER_LOCK, 40)                                                                   \
+    X(TASKS_THAT_AWAIT_THEIR_CREATOR, 40)                                                          \
+    X(TASKS_THAT_AWAIT_EARLIER_ONES, 40)                                                           \
+    X(AHEAD_OF_A_MEMBER, 24)
+
 // The steps of a REGION, which every member of its team meets.
 #define STEP_KINDS(X)                                                                              \
     X(LOOP, MAX_COUNT)                                                                             \
     X(REDUCTION, MAX_COUNT)                                                                        \
     X(ORDERED, 24)                                                                                 \
+    X(RISING_LOOP, MAX_COUNT)                                                                      \
     X(DOACROSS, 24)                                                                                \
     X(CANCELLED_LOOP, 24)                                                                          \
     X(SECTIONS, 3)                                                                                 \
@@ -34,10 +42,16 @@
     X(LOOSE_TASKS, MAX_COUNT)                                                                      \
     X(BARRIER, 1)
 
+#ifdef __clang__
+enum { BUILT_BY_GCC = false };
+#else
+enum { BUILT_BY_GCC = true };
+#endif
+
 enum { MAX_COUNT = 80, MAX_STEPS = 10, MAX_NODES = 400, GRAPH_CELLS = 5 };
 
 #define KIND_NAME(name, most) name,
-enum kind { LEAF, TASK_KINDS(KIND_NAME) STEP_KINDS(KIND_NAME) KIND_COUNT };
+enum kind { LEAF, TASK_KINDS(KIND_NAME) HABIT_KINDS(KIND_NAME) STEP_KINDS(KIND_NAME) KIND_COUNT };
 
 struct node {
     enum kind kind;
@@ -77,7 +91,14 @@ static inline struct graph_task graph_task(const struct node *node, int index) {
     return (struct graph_task){action, source, (source + distance) % GRAPH_CELLS};
 }
 
-void generate(struct program *program, uint64_t seed, bool cancels);
+// Set before the first program is made.
+extern struct choices {
+    bool cancels;
+    bool suits_peer; // Leaves out what the compiler's own runtime gets wrong.
+    int threads;     // About as many are in the outermost team; 0 for small teams.
+} choices;
+
+void generate(struct program *program, uint64_t seed);
 void print_program(FILE *stream, const struct node *node, int depth);
 uint64_t expected_result(const struct node *node, uint64_t input);
 
@@ -85,3 +106,7 @@ uint64_t expected_result(const struct node *node, uint64_t input);
 uint64_t run(const struct node *node, uint64_t input);
 uint64_t run_region(const struct node *node, uint64_t input);
 uint64_t run_cancelled_region(const struct node *node, uint64_t input);
+uint64_t run_tasks_made_under_lock(const struct node *node, uint64_t input);
+uint64_t run_tasks_that_await_their_creator(const struct node *node, uint64_t input);
+uint64_t run_tasks_that_await_earlier_ones(const struct node *node, uint64_t input);
+uint64_t run_ahead_of_a_member(const struct node *node, uint64_t input);

@@ -1,13 +1,20 @@
 // Runs parallel regions and their steps.
+#include <stdlib.h>
+
 #include "program.h"
 #include "support.h"
 
 // What a team shares for one step. The step's result is `total` plus all the parts.
 struct step {
     const struct node *node;
-    uint64_t input, total, parts[MAX_COUNT];
+    uint64_t input, total, *parts;
+    signal_count finished;
     omp_lock_t lock;
 };
+
+static struct step begin_step(const struct node *node, uint64_t input) {
+    return (struct step){node, input, .parts = calloc(node->count, sizeof(uint64_t))};
+}
 
 static uint64_t run_child(const struct step *step, int index) {
     return run(step->node->child, step->input + index);
@@ -19,6 +26,12 @@ static uint64_t result_of(const struct step *step) {
     return result;
 }
 
+static uint64_t end_step(struct step *step) {
+    uint64_t result = result_of(step);
+    free(step->parts);
+    return result;
+}
+
 // Sets what schedule(runtime) means for the calling member, and returns the chunk size.
 static int choose_schedule(const struct node *node) {
     int chunk = choice(node, 0, 4);
@@ -26,11 +39,12 @@ static int choose_schedule(const struct node *node) {
     return chunk + 1;
 }
 
-// Whoever runs the last iteration must run none after it, or lastprivate would be wrong.
+// Whoever runs the last iteration must run none after it, or lastprivate would be wrong. libomp
+// does not hold to that.
 #define RUN_LOOP(type, ...)                                                                        \
     PRAGMA(omp for schedule(__VA_ARGS__) nowait)                                                   \
     for (type i = 0; i < (type)count; i++) {                                                       \
-        CHECK(!ran_last);                                                                          \
+        CHECK(!ran_last || choices.suits_peer);                                                    \
         ran_last = (int)i == count - 1;                                                            \
         step->parts[i] += run_child(step, (int)i);                                                 \
     }
@@ -67,6 +81,28 @@ static void run_ordered(struct step *step) {
         uint64_t value = run_child(step, i);
 #pragma omp ordered
         step->total = mix(step->total, value);
+    }
+}
+
+// libgomp hands out every loop's chunks in rising order, and libomp those of a monotonic one.
+// Either way an iteration may wait for the one before it.
+#define RUN_RISING_LOOP(rises, ...)                                                                \
+    PRAGMA(omp for schedule(__VA_ARGS__) nowait)                                                   \
+    for (int i = 0; i < step->node->count; i++) {                                                  \
+        CHECK(i > previous || !(rises));                                                           \
+        uint64_t value = run_child(step, previous = i);                                            \
+        await_count(&step->finished, i);                                                           \
+        step->total = mix(step->total, value);                                                     \
+        count_up(&step->finished);                                                                 \
+    }
+
+static void run_rising_loop(struct step *step) {
+    int chunk = choose_schedule(step->node), previous = -1;
+    switch (choice(step->node, 2, 4)) {
+    case 0: RUN_RISING_LOOP(BUILT_BY_GCC, dynamic, chunk) break;
+    case 1: RUN_RISING_LOOP(true, monotonic : dynamic, chunk) break;
+    case 2: RUN_RISING_LOOP(true, guided, chunk) break;
+    default: RUN_RISING_LOOP(BUILT_BY_GCC, runtime) break;
     }
 }
 
@@ -157,6 +193,7 @@ static void run_step(struct step *step, const struct step *first) {
     case LOOP: run_loop(step); break;
     case REDUCTION: run_reduction(step); break;
     case ORDERED: run_ordered(step); break;
+    case RISING_LOOP: run_rising_loop(step); break;
     case DOACROSS: run_doacross(step); break;
     case CANCELLED_LOOP: run_cancelled_loop(step); break;
     case SECTIONS: run_sections(step); break;
@@ -172,7 +209,7 @@ uint64_t run_region(const struct node *node, uint64_t input) {
     struct step steps[MAX_STEPS];
     int count = 0, level = omp_get_level();
     for (const struct node *child = node->child; child; child = child->next) {
-        steps[count] = (struct step){.node = child, .input = input};
+        steps[count] = begin_step(child, input);
         omp_init_lock(&steps[count++].lock);
     }
 #pragma omp parallel num_threads(node->threads) if (choice(node, 0, 16))
@@ -183,7 +220,7 @@ uint64_t run_region(const struct node *node, uint64_t input) {
     }
     uint64_t result = 0;
     for (int i = 0; i < count; i++) {
-        result = mix(result, result_of(&steps[i]));
+        result = mix(result, end_step(&steps[i]));
         omp_destroy_lock(&steps[i].lock);
     }
     return result;
@@ -191,7 +228,7 @@ uint64_t run_region(const struct node *node, uint64_t input) {
 
 // The first loop counts. One member then cancels, while the others go on into work that does not.
 uint64_t run_cancelled_region(const struct node *node, uint64_t input) {
-    struct step step = {.node = node, .input = input};
+    struct step step = begin_step(node, input);
     signal_count wasted = {0};
 #pragma omp parallel num_threads(node->threads)
     {
@@ -213,5 +250,5 @@ uint64_t run_cancelled_region(const struct node *node, uint64_t input) {
 #pragma omp barrier
         CHECK(!"a member passed a barrier of a cancelled region");
     }
-    return result_of(&step);
+    return end_step(&step);
 }

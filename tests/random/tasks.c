@@ -16,7 +16,8 @@ static bool one_in(int chances, const struct node *node, int question) {
 
 static void spawn_children(const struct node *node, uint64_t input, uint64_t *results) {
     for (int i = 0; i < node->count; i++) {
-        if (choice(node, 4 * i, 3) == 0) {
+        // An untied task may trip an assertion of libomp's.
+        if (choice(node, 4 * i, 3) == 0 && (BUILT_BY_GCC || !choices.suits_peer)) {
 #pragma omp task untied if (!one_in(4, node, 4 * i + 1))
             {
 #pragma omp taskyield
@@ -158,6 +159,10 @@ uint64_t run(const struct node *node, uint64_t input) {
     case TASK_GRAPH: return run_task_graph(node, input);
     case DETACHED_TASKS: return run_detached_tasks(node, input);
     case CANCELLED_GROUP: return run_cancelled_group(node, input);
+    case TASKS_MADE_UNDER_LOCK: return run_tasks_made_under_lock(node, input);
+    case TASKS_THAT_AWAIT_THEIR_CREATOR: return run_tasks_that_await_their_creator(node, input);
+    case TASKS_THAT_AWAIT_EARLIER_ONES: return run_tasks_that_await_earlier_ones(node, input);
+    case AHEAD_OF_A_MEMBER: return run_ahead_of_a_member(node, input);
     default: return run_leaf(node, input);
     }
 }
