@@ -75,6 +75,8 @@ struct settings {
     size_t threadprivate_alignment; // KMP_ALIGN_ALLOC; 0 when unset.
     int default_device;
     bool default_device_given;
+    bool uses_helpers; // LIBOMP_USE_HIDDEN_HELPER_TASK
+    unsigned helper_threads;
     enum offload_policy target_offload;
     bool display_affinity;
     const char *affinity_format;          // NULL when unset.

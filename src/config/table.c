@@ -11,6 +11,8 @@ const struct settings default_settings = {
     .league_bind = BIND_SPREAD,
     .inherit_fp_mode = true,
     .shares_with_blas = true,
+    .uses_helpers = true,
+    .helper_threads = 8,
     .task_throttling = true,
     .task_scopes = true,
     .task_deferral = 2,
@@ -43,8 +45,7 @@ static const struct keyword barrier_patterns[] = {
 
 #define ALWAYS_ON "Heddle always behaves as if this were on."
 #define BY_HWLOC "The topology comes from hwloc."
-#define CHOSEN "Heddle makes this choice itself."
-#define NO_HELPERS "Heddle has no hidden helper threads."
+#define CHOSEN "It changes only speed, and Heddle makes this choice itself."
 #define FOR_OPENACC "The program's own libgomp, which runs OpenACC, reads it."
 #define NO_SUCH_PART "It tunes a mechanism that Heddle does not have."
 #define ALL_FRAMES "An ITT collector is always told of frames as in mode 3."
@@ -211,6 +212,12 @@ const struct setting setting_table[] = {
                  {"disabled", OFFLOAD_DISABLED})),
     ROW("OMP_DEFAULT_DEVICE", DEVICES, "0", "The device of constructs without a `device` clause.",
         FIELD(default_device, default_device), RANGE(0, INT_MAX)),
+    ROW("LIBOMP_USE_HIDDEN_HELPER_TASK", DEVICES, "true",
+        "Whether helper threads run the `target nowait` regions of clang's code that stay on the "
+        "host.", FIELD(switch, uses_helpers)),
+    ROW("LIBOMP_NUM_HIDDEN_HELPER_THREADS", DEVICES, "8",
+        "The most of those threads. They start on demand, and end when idle.",
+        FIELD(integer, helper_threads), RANGE(0, 1024)),
     ROW("HEDDLE_OFFLOAD_TRACE", DEVICES, "false", "Lists each transfer and kernel launch.",
         FIELD(switch, offload_trace)),
     ROW("HEDDLE_OFFLOAD_POOL", DEVICES, "1/32 of the device's memory; 0 on the virtual GPU",
@@ -277,6 +284,7 @@ const struct setting setting_table[] = {
     NO_EFFECT("KMP_DYNAMIC_MODE", CHOSEN),
     NO_EFFECT("KMP_FORKJOIN_BARRIER", CHOSEN),
     NO_EFFECT("KMP_HOT_TEAMS_MODE", CHOSEN),
+    NO_EFFECT("KMP_HIDDEN_HELPER_AFFINITY", CHOSEN),
     NO_EFFECT("KMP_LOCK_KIND", CHOSEN),
     NO_EFFECT("KMP_PLAIN_BARRIER", CHOSEN),
     NO_EFFECT("KMP_REDUCTION_BARRIER", CHOSEN),
@@ -297,9 +305,6 @@ const struct setting setting_table[] = {
     NO_EFFECT("KMP_STACKPAD", NO_SUCH_PART),
     NO_EFFECT("KMP_TPAUSE", NO_SUCH_PART),
     NO_EFFECT("KMP_USER_LEVEL_MWAIT", NO_SUCH_PART),
-    NO_EFFECT("KMP_HIDDEN_HELPER_AFFINITY", NO_HELPERS),
-    NO_EFFECT("LIBOMP_NUM_HIDDEN_HELPER_THREADS", NO_HELPERS),
-    NO_EFFECT("LIBOMP_USE_HIDDEN_HELPER_TASK", NO_HELPERS),
     NO_EFFECT("GOMP_DEBUG", PEER_DEBUG),
     NO_EFFECT("KMP_ABORT_DELAY", PEER_DEBUG),
     NO_EFFECT("KMP_FORKJOIN_FRAMES", ALL_FRAMES),

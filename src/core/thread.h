@@ -27,6 +27,13 @@ struct pending_clauses {
     unsigned num_teams, thread_limit;
 };
 
+// For a front end that passes the dependences of an undeferred task as a wait ahead of the task.
+struct pending_dependences {
+    const struct task *detached; // The last task that was given an event.
+    const void *items;           // Of the wait that has followed, in the front end's form.
+    int32_t count;
+};
+
 // Only its owner uses it, except where a field says otherwise. Threads are recycled but never
 // freed, since others may still wake them, or return blocks to their pools.
 struct thread {
@@ -34,13 +41,14 @@ struct thread {
     struct task *task;
     int32_t id; // Unique in the process.
     int place;  // Where it is bound; -1 if it is not.
-    bool is_worker;
+    bool is_worker, is_helper;
     unsigned leading; // The regions of more than one thread that it is the primary thread of.
     // Stacks of the teams that it has led, so that each depth of nesting meets its own again.
     struct team *spare_teams, *spare_serial_teams;
     uintptr_t nest_base; // See task_may_nest.
     struct os_stack stack;
     struct pending_clauses pending;
+    struct pending_dependences undeferred;
     uint64_t shown_affinity; // See affinity_display.c.
     struct thread_tools tools;
     int first_cpu; // Where a worker started.

@@ -16,4 +16,4 @@ void openblas_run_job(const struct openblas_call *call, unsigned job);
 
 // Gives the runner to each suitable OpenBLAS that has been loaded since the last call. It takes no
 // lock and makes no system call.
-void openblas_attach(openblas_runner *runner);
+void openblas_attach(openblas_runner *wanted);

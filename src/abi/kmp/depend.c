@@ -29,6 +29,7 @@ LLVM_ENTRY(int32_t, __kmpc_omp_task_with_deps, KMP_CALL, struct kmp_task *task,
            DEPENDENCE_PARAMETERS) {
     struct dependence_list list;
     kmp_decode_dependences(&list, count, items, more_count, more_items);
+    task_of_payload(task)->flags &= ~TASK_UNDEFERRED; // See __kmpc_omp_target_task_alloc.
     task_submit(thread_peek(), kmp_task_ready(task), &list, CALLER);
     dependence_list_free(&list);
     return 0;
@@ -37,7 +38,21 @@ LLVM_ENTRY(int32_t, __kmpc_omp_task_with_deps, KMP_CALL, struct kmp_task *task,
 static void await_dependences(DEPENDENCE_PARAMETERS, bool nowait, const void *caller) {
     struct dependence_list list;
     kmp_decode_dependences(&list, count, items, more_count, more_items);
-    taskwait_for(thread_current(), &list, nowait, caller);
+    struct thread *self = thread_current();
+    const struct task *detached = self->undeferred.detached; // Tasks that run meanwhile change it.
+    taskwait_for(self, &list, nowait, caller);
+    self->undeferred = (struct pending_dependences){detached, items, count};
+    dependence_list_free(&list);
+}
+
+// clang makes the event, waits for the dependences, and begins the task, all in one frame.
+void kmp_register_undeferred(struct thread *self, struct task *task) {
+    struct pending_dependences wait = self->undeferred;
+    self->undeferred = (struct pending_dependences){0};
+    if (wait.detached != task || !wait.count) return;
+    struct dependence_list list;
+    kmp_decode_dependences(&list, wait.count, wait.items, 0, NULL);
+    dependences_register(self, task, &list);
     dependence_list_free(&list);
 }
 

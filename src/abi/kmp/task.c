@@ -1,7 +1,9 @@
 #include "abi/kmp/task.h"
 
+#include "abi/kmp/depend.h"
 #include "core/cancel.h"
 #include "core/task/detach.h"
+#include "core/task/helpers.h"
 #include "core/task/schedule.h"
 #include "core/task/spawn.h"
 
@@ -79,9 +81,25 @@ LLVM_ENTRY(struct kmp_task *, __kmpc_omp_task_alloc, KMP_CALL, int32_t flags, si
     return fill(task_create_in_class(self, run_plain, size_class, 0), size, total_size, routine);
 }
 
+static void run_and_clean_up(void *payload) {
+    struct kmp_task *task = payload;
+    run_plain(task);
+    if (task_of_payload(task)->flags & TASK_CLEANS_UP) task->destructors(0, task);
+}
+
+static void run_on_helper(UNUSED void *payload) {
+    helpers_take_over(thread_peek(), run_and_clean_up);
+}
+
+// One that has no dependences goes to its helper at once, since no member may be free to take it.
 LLVM_ENTRY(struct kmp_task *, __kmpc_omp_target_task_alloc, KMP_CALL, int32_t flags, size_t size,
            size_t shareds_size, kmp_routine *routine, UNUSED int64_t device) {
-    return allocate_general(flags, TASK_TARGET, size, shareds_size, routine);
+    struct kmp_task *payload = allocate_general(flags, TASK_TARGET, size, shareds_size, routine);
+    if (!(flags & (KMP_FINAL | KMP_PROXY)) && helpers_are_available(thread_peek())) {
+        task_of_payload(payload)->body = run_on_helper;
+        task_of_payload(payload)->flags |= TASK_UNDEFERRED;
+    }
+    return payload;
 }
 
 LLVM_ENTRY(int32_t, __kmpc_omp_task, KMP_CALL, struct kmp_task *payload) {
@@ -96,7 +114,10 @@ LLVM_ENTRY(int32_t, __kmpc_omp_task, KMP_CALL, struct kmp_task *payload) {
 EXPORT_LLVM(entry___kmpc_omp_task, __kmpc_omp_task_parts);
 
 LLVM_ENTRY(void, __kmpc_omp_task_begin_if0, KMP_CALL, struct kmp_task *payload) {
-    task_begin_undeferred(thread_peek(), task_of_payload(payload), CALLER);
+    struct thread *self = thread_peek();
+    struct task *task = task_of_payload(payload);
+    if (unlikely(task->flags & TASK_DETACHED)) kmp_register_undeferred(self, task);
+    task_begin_undeferred(self, task, CALLER);
 }
 
 LLVM_ENTRY(void, __kmpc_omp_task_complete_if0, KMP_CALL, struct kmp_task *payload) {
@@ -123,7 +144,9 @@ LLVM_ENTRY(int32_t, __kmpc_omp_reg_task_with_affinity, KMP_CALL, UNUSED struct k
 
 LLVM_ENTRY(void *, __kmpc_task_allow_completion_event, KMP_CALL, struct kmp_task *payload) {
     struct task *task = task_of_payload(payload);
-    task_detach(thread_peek(), task);
+    struct thread *self = thread_peek();
+    task_detach(self, task);
+    self->undeferred = (struct pending_dependences){.detached = task};
     return task;
 }
 

@@ -150,3 +150,24 @@ TEAM_TEST(a_reduction_under_nowait_does_not_wait_for_an_event) {
     }
     CHECK_EQ(sum, 820);
 }
+
+#ifdef __clang__ // GCC's undeferred task waits for its event.
+TEAM_TEST(later_siblings_wait_for_the_event_of_an_undeferred_task) {
+    int value = 0, seen = 0;
+#pragma omp parallel
+#pragma omp single
+    {
+        omp_event_handle_t event = 0;
+#pragma omp task depend(out : value)
+        value = 1;
+#pragma omp task if (0) detach(event) depend(inout : value)
+        value++;
+#pragma omp task depend(in : value)
+        seen = value;
+        pause_microseconds(2000);
+        value++;
+        omp_fulfill_event(event);
+    }
+    CHECK_EQ(seen, 3);
+}
+#endif

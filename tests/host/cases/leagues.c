@@ -1,4 +1,6 @@
 // teams, distribute and target on the host.
+#include <stdio.h>
+
 #include "support.h"
 
 #ifdef __clang__
@@ -103,6 +105,21 @@ TEAM_TEST(target_tasks_on_the_host_honour_their_dependences) {
         value -= i - 1;
     }
     CHECK_EQ(value, 1023);
+}
+
+SCENARIO(returns_before_its_target_tasks) {
+    static int turn;
+    for (int i = 0; i < 3; i++) {
+#pragma omp target nowait depend(inout : turn) map(tofrom : turn)
+        {
+            pause_microseconds(5000);
+            printf("%d", ++turn);
+        }
+    }
+}
+
+PROCESS_TEST(target_tasks_are_finished_before_the_process_exits) {
+    CHECK_TEXT(RUN_SCENARIO(returns_before_its_target_tasks).output, "123");
 }
 
 TEAM_TEST(target_teams_on_the_host_cover_their_range) {
