@@ -188,6 +188,7 @@ COLD void team_restart(struct team *team) {
     store_relaxed(&team->cancellation.loop, 0);
     store_relaxed(&team->singles, 0);
     store_relaxed(&team->loops.last_theft, 0);
+    store_relaxed(&team->loops.final_claimed, 0);
     store_relaxed(&team->locality.regroup_epoch, 0);
     store_relaxed(&team->locality.regrouped_epoch, 0);
     for (unsigned i = 0; i < EXCHANGE_SEATS; i++) store_relaxed(&team->exchange.epochs[i], 0);
@@ -200,7 +201,6 @@ COLD void team_restart(struct team *team) {
         store_relaxed(&member->reduction.offer, 0);
         store_relaxed(&member->range.chunks, 0);
         store_relaxed(&member->range.share_claimed, 0);
-        store_relaxed(&member->range.final_claimed, 0);
     }
     team_member(team, 0)->cursor = (struct cursor){0};
     team_member(team, 0)->seat.epoch = 0;

@@ -42,7 +42,6 @@ struct loop {
 struct range {
     _Atomic uint64_t chunks;
     _Atomic uint64_t share_claimed; // The last loop whose first share for this member is taken.
-    _Atomic uint64_t final_claimed; // In the last member only: the same for the final chunk.
     _Atomic uint64_t left_region; // The last region that the member has left after a cancellation.
 };
 
@@ -70,6 +69,7 @@ struct team_loops {
     struct dry_line *dry;
     unsigned dry_capacity; // In members.
     uint32_t *weights;     // On a hybrid machine: the sum of the capacities before each member.
-    LINE_ALIGNED _Atomic uint64_t last_theft; // The last loop in which a member began to steal.
+    LINE_ALIGNED _Atomic uint64_t last_theft;    // The last loop in which a member began to steal.
+    LINE_ALIGNED _Atomic uint64_t final_claimed; // The last loop whose final chunk is taken.
     LINE_ALIGNED struct workshares workshares;
 };

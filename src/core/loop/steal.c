@@ -1,4 +1,4 @@
-// Every chunk but the last is at first in one member's *share*. A share is claimed once, by a
+// Every chunk but the final one is at first in one member's *share*. A share is claimed once, by a
 // compare-and-swap of the loop's number: by its member, or by a teammate that has finished its own
 // chunks before that member arrived. The claimer puts the share in its own *range*. From then on a
 // chunk leaves a range only by an atomic change of that word: the owner takes one from the front,
@@ -9,15 +9,16 @@
 // called positions. So a range says which loop it belongs to, and a thief whose swap succeeds has
 // the chunks that it saw, however long it was delayed.
 //
-// The loop's last chunk goes to the first thread that finds nothing else, since a thread must get
-// nothing after it. No data travels with a chunk. The memory orders ensure that a member enters a
-// loop only when it sees all shares of the one before as claimed, and help a thief to see
-// RANGE_FILLING in time.
+// A thread must get nothing after the loop's final chunk, since it then copies out its lastprivate
+// variables. So that chunk goes to the first thread that finds nothing else.
+//
+// No data travels with a chunk. The memory orders ensure that a member enters a loop only when it
+// sees all shares of the one before as claimed, and help a thief to see RANGE_FILLING in time.
 //
 // Looking at every teammate's range is slow in a large team, and in vain when all finish together.
 // So a member whose range is empty first says that it has *run dry*, and waits for about as long as
 // such a search takes. The news is gathered up a tree. If all have run dry and none has begun to
-// steal, the member leaves. The last chunk is then for the last member, which always asks for it.
+// steal, the member leaves. The final chunk is then for the last member, which always asks for it.
 #include "core/loop/steal.h"
 
 // An empty range whose owner is about to fill it. A thief that gave up on seeing it would leave
@@ -154,14 +155,14 @@ static bool is_last(const struct member *member) {
     return member_number(member) == member_team_size(member) - 1;
 }
 
-// A claim covers all earlier loops too, so no teammate makes one while the last member has yet to
-// ask for an earlier chunk. In the child of a fork that member is gone.
+// To claim the final chunk of a loop marks those of all earlier loops as taken too. So while the
+// last member has yet to ask for an earlier one, the others leave this one to it as well. In the
+// child of a fork that member is gone.
 static uint64_t take_final(struct member *member) {
-    struct member *last = team_member(member->team, member_team_size(member) - 1);
+    _Atomic uint64_t *claimed = &member->team->loops.final_claimed;
     uint64_t number = member->cursor.stealing_loops;
-    bool may_claim =
-        member == last || member->alone || load_acquire(&last->range.final_claimed) == number - 1;
-    return member->loop.chunk_count - (may_claim && claim(&last->range.final_claimed, number));
+    bool may_claim = is_last(member) || member->alone || load_acquire(claimed) == number - 1;
+    return member->loop.chunk_count - (may_claim && claim(claimed, number));
 }
 
 // Fills the member's range from a teammate's, and gives the index of its first chunk.

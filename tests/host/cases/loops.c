@@ -188,3 +188,18 @@ TEAM_TEST(the_loop_construct_shares_out_its_iterations) {
     for (int i = 0; i < 100; i++) sum += i;
     CHECK_EQ(sum, 4950);
 }
+
+// The last thread consumes what the others produce, and so comes to their loop only after its end.
+TEST(a_dynamic_loop_ends_without_its_last_thread_after_the_team_has_changed_size) {
+    enum { ITEMS = 200 };
+    for (int round = 0; round < 6; round++) {
+        signal_count produced = {0};
+#pragma omp parallel num_threads(2 + round % 3)
+        {
+            if (omp_get_thread_num() == omp_get_num_threads() - 1) await_count(&produced, ITEMS);
+#pragma omp for schedule(dynamic) nowait
+            for (int i = 0; i < ITEMS; i++) count_up(&produced);
+        }
+        CHECK_EQ(count_of(&produced), ITEMS);
+    }
+}
