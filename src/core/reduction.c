@@ -3,9 +3,9 @@
 // parent. A part lies on its thread's stack, so the thread waits until its parent has used it.
 //
 // Under nowait a teammate may be waiting for this thread to go on, so no such wait lasts for ever.
-// A parent that gives up passes the child over. A child that gives up withdraws its offer, and adds
-// its sum to the result itself. Taking and withdrawing are a compare-and-swap of the same word, so
-// each part is added exactly once.
+// A parent that gives up closes the child's offer before it is made, and a child that gives up
+// closes its own. Either way the child adds its sum to the result itself. Offering, taking and
+// giving up are each a compare-and-swap of the same word, so each part is added exactly once.
 #include "core/reduction.h"
 
 #include "core/task/schedule.h"
@@ -50,6 +50,16 @@ static bool await_stage(struct gathering *gathering, const struct member *member
     return reached;
 }
 
+// Gives an offer its first stage in this reduction. Fails if the other side has done that already.
+static bool open_offer(const struct gathering *gathering, struct member *member, enum stage stage) {
+    uint64_t seen = gathering->base - STAGES + CLOSED; // What the last reduction usually leaves.
+    chaos_point();
+    while (!cas_seq_cst(&member->reduction.offer, &seen, gathering->base + stage))
+        if (seen > gathering->base) return false;
+    return true;
+}
+
+// Takes or closes an offer that has been made. Fails if the other side has done that already.
 static bool advance_offer(const struct gathering *gathering, struct member *member,
                           enum stage stage) {
     uint64_t offered = gathering->base + OFFERED;
@@ -65,21 +75,21 @@ static bool gather(struct gathering *gathering, const struct contribution *own) 
         prefetch_for_writing(&member_of(seat->children[i])->reduction.offer, 1);
     for (unsigned i = 0; i < seat->child_count; i++) {
         struct member *child = member_of(seat->children[i]);
-        if (await_stage(gathering, child, OFFERED) && advance_offer(gathering, child, TAKEN))
+        if (!await_stage(gathering, child, OFFERED) && open_offer(gathering, child, CLOSED))
+            continue;
+        if (advance_offer(gathering, child, TAKEN))
             own->combine(own->data, child->reduction.contribution);
     }
-    if (seat->parent) {
-        member->reduction.contribution = own->data;
-        store_seq_cst(&member->reduction.offer, gathering->base + OFFERED);
-        seat_wake(seat->parent);
-    }
+    member->reduction.contribution = own->data;
+    bool has_offered = seat->parent && open_offer(gathering, member, OFFERED);
+    if (has_offered) seat_wake(seat->parent);
     for (unsigned i = 0; i < seat->child_count; i++) {
         _Atomic uint64_t *offer = &member_of(seat->children[i])->reduction.offer;
         if (load_relaxed(offer) != gathering->base + TAKEN) continue;
         store_seq_cst(offer, gathering->base + CLOSED);
         seat_wake(seat->children[i]);
     }
-    if (!seat->parent) return false;
+    if (!has_offered) return false;
     if (await_stage(gathering, member, CLOSED)) return true;
     if (advance_offer(gathering, member, CLOSED)) return false;
     gathering->patience_ns = 0; // The parent has taken it, and will close it.
