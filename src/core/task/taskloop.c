@@ -4,7 +4,8 @@
 // queued. So the first runner completes only when the whole loop has.
 //
 // A runner claims several tasks at once when they prove to be tiny. It takes them one by one out of
-// its *batch*, and so can any other runner. So a long task holds up no other.
+// its *batch*, and so can any other runner. A runner leaves only when the counter and all batches
+// are empty, so a long task holds up no other.
 #include "core/task/taskloop.h"
 
 #include <stdlib.h>
@@ -13,8 +14,13 @@
 #include "core/pace.h"
 #include "core/task/schedule.h"
 #include "core/task/spawn.h"
+#include "os/clock.h"
 
-enum { DEFAULT_TASKS_PER_THREAD = 8, FEWEST_TASKS_FOR_BATCHES = 16 };
+enum {
+    DEFAULT_TASKS_PER_THREAD = 8,
+    FEWEST_TASKS_FOR_BATCHES = 16,
+    NAP_WHILE_FILLING = 50 * MICROSECOND,
+};
 
 // The word is the index of the batch's next task, shifted up, plus BATCH_EMPTY less the number of
 // tasks that are left. So adding BATCH_STEP takes a task, and the old word says whether there was
@@ -23,6 +29,10 @@ struct batch {
     LINE_ALIGNED _Atomic uint64_t word;
 };
 enum { BATCH_SHIFT = 20, BATCH_EMPTY = 1 << 18, BATCH_STEP = (1 << BATCH_SHIFT) + 1 };
+
+// Stands in a batch from before its runner claims tasks until it has stored them. It counts as
+// empty, and a late add from another runner changes only its lower bits.
+#define BATCH_FILLING ((uint64_t)1 << 63 | BATCH_EMPTY)
 
 // The first `longer` of the `count` tasks have one iteration more than `length`.
 struct plan {
@@ -79,22 +89,42 @@ static bool take_from(struct batch *batch, uint64_t *index) {
     return batch_has_tasks(word);
 }
 
+// A runner that fills its batch wakes nobody. It needs only moments, unless it loses its CPU.
+static void await_filled(const struct batch *batch) {
+    struct waiting wait = wait_begin(&thread_peek()->waiter);
+    wait.nap_ns = NAP_WHILE_FILLING;
+    while (load_relaxed(&batch->word) >= BATCH_FILLING) wait_pause(&wait);
+    wait_end(&wait);
+}
+
+// Whoever finds the counter used up has acquired every claim, and so sees each batch or its mark.
+static bool claim_from_counter(struct runner *runner, uint64_t *index) {
+    struct plan *plan = runner->plan;
+    uint64_t left = plan->count - runner->claimed_up_to;
+    uint64_t size = plan->batches ? pace_next(&runner->pace, left, plan->runners) : 1;
+    if (size > 1) {
+        if (!load_relaxed(&plan->has_batched)) store_relaxed(&plan->has_batched, true);
+        store_relaxed(&plan->batches[runner->number].word, BATCH_FILLING);
+    }
+    *index = add_acq_rel(&plan->next, size);
+    runner->claimed_up_to = min_u64(*index + size, plan->count);
+    bool has_task = *index < plan->count;
+    if (size == 1) return has_task;
+    uint64_t more = has_task ? runner->claimed_up_to - *index - 1 : 0;
+    chaos_point();
+    store_relaxed(&plan->batches[runner->number].word,
+                  (*index + 1) << BATCH_SHIFT | (BATCH_EMPTY - more));
+    return has_task;
+}
+
 static NOINLINE bool claim_more(struct runner *runner, uint64_t *index) {
     struct plan *plan = runner->plan;
-    if (runner->claimed_up_to < plan->count) {
-        uint64_t left = plan->count - runner->claimed_up_to;
-        uint64_t size = plan->batches ? pace_next(&runner->pace, left, plan->runners) : 1;
-        if (size > 1 && !load_relaxed(&plan->has_batched)) store_relaxed(&plan->has_batched, true);
-        *index = add_relaxed(&plan->next, size);
-        runner->claimed_up_to = min_u64(*index + size, plan->count);
-        if (*index + 1 < runner->claimed_up_to)
-            store_relaxed(&plan->batches[runner->number].word,
-                          (*index + 1) << BATCH_SHIFT |
-                              (BATCH_EMPTY - (runner->claimed_up_to - *index - 1)));
-        if (*index < plan->count) return true;
+    if (runner->claimed_up_to < plan->count && claim_from_counter(runner, index)) return true;
+    for (unsigned i = 1; load_relaxed(&plan->has_batched) && i < plan->runners; i++) {
+        struct batch *batch = &plan->batches[(runner->number + i) % plan->runners];
+        await_filled(batch);
+        if (take_from(batch, index)) return true;
     }
-    for (unsigned i = 1; load_relaxed(&plan->has_batched) && i < plan->runners; i++)
-        if (take_from(&plan->batches[(runner->number + i) % plan->runners], index)) return true;
     return false;
 }
 
@@ -123,14 +153,24 @@ static void run_tasks(struct thread *self, struct runner *runner) {
     }
 }
 
+// The tasks in batches count too, since they may be waiting behind long ones.
+static bool has_tasks_left(struct plan *plan) {
+    if (load_acquire(&plan->next) < plan->count) return true;
+    for (unsigned i = 0; load_relaxed(&plan->has_batched) && i < plan->runners; i++) {
+        uint64_t word = load_relaxed(&plan->batches[i].word);
+        if (word >= BATCH_FILLING || batch_has_tasks(word)) return true;
+    }
+    return false;
+}
+
 static void run_runner(void *payload) { // NOLINT(misc-no-recursion)
     enum { RADIX = 4 };
     struct thread *self = thread_peek();
     struct runner runner = *(struct runner *)payload;
     struct plan *plan = runner.plan;
     unsigned first = RADIX * runner.number + 1;
-    for (unsigned i = first; i < min_u64(first + RADIX, plan->runners); i++) {
-        if (load_relaxed(&plan->next) >= plan->count) break;
+    for (unsigned i = first; i < min_u64(first + RADIX, plan->runners) && has_tasks_left(plan);
+         i++) {
         struct task *task =
             task_create(self, run_runner, sizeof runner, _Alignof(struct runner), 0);
         *(struct runner *)task->payload = (struct runner){.plan = plan, .number = i};
@@ -145,7 +185,7 @@ static void run_plan(void *payload) {
     struct plan *plan = payload;
     plan->runners = member->alone ? 1 : min_u64(member_team_size(member), plan->count);
     if (plan->runners > 1 && plan->count / plan->runners >= FEWEST_TASKS_FOR_BATCHES &&
-        plan->count < UINT64_MAX >> (BATCH_SHIFT + 1))
+        plan->count < UINT64_MAX >> (BATCH_SHIFT + 2))
         plan->batches = try_allocate_lines(plan->runners * sizeof *plan->batches);
     for (unsigned i = 0; plan->batches && i < plan->runners; i++)
         store_relaxed(&plan->batches[i].word, BATCH_EMPTY);
