@@ -88,11 +88,9 @@ static void pass_on_inheritance(const struct thread *self, struct thread *worker
     os_signals_get(&inheritance->signals);
 }
 
-// The workers are first told to leave their old posts. Otherwise two recruiters that have taken
-// workers from each other's teams could each wait for the other.
+// A member gets its new worker only when the old one has let go of it.
 static void staff(struct thread *self, struct team *team, struct thread *const workers[],
                   unsigned first, unsigned count) {
-    for (unsigned i = 0; i < count; i++) give_post(workers[i], no_thread.member);
     for (unsigned i = 0; i < count; i++) {
         struct member *member = team_member(team, first + i);
         struct waiting wait = wait_begin(&self->waiter);
@@ -115,6 +113,7 @@ unsigned pool_recruit(struct thread *self, struct team *team, unsigned size,
     if (!staffing->is_listed) {
         staffing->is_listed = true;
         staffing->next_listed = pool.teams;
+        fence_compiler(); // A fork finds the list whole.
         pool.teams = team;
     }
     staffing->keeps_workers = should_keep_workers(self);
@@ -122,6 +121,8 @@ unsigned pool_recruit(struct thread *self, struct team *team, unsigned size,
     unsigned wanted = workers ? size - first : 0;
     unsigned count = gather(self, workers, wanted);
     lock_release(&pool.lock);
+    // The workers are told at once to leave their old posts, which others may be waiting to fill.
+    for (unsigned i = 0; i < count; i++) give_post(workers[i], no_thread.member);
 
     if (count < wanted && (!staffing->retry_ns || clock_ns() >= staffing->retry_ns)) {
         count += workers_start(self, workers + count, wanted - count, first + count, placements);

@@ -32,8 +32,9 @@ static bool root_bit_is_needed(const struct team *team, enum roster roster, unsi
     return false;
 }
 
-// While the bit is clear a sweep can miss a deque, so restoring it counts as advertising that
-// deque. A sleeper that is missed in this way is found by the walk that restores the bit.
+// Clears the root bit of an empty group, and restores it if an entry has come meanwhile. Until then
+// other threads can miss that entry, so this one makes up for them. For a deque it calls a sleeper.
+// For a sleeper it need not: it is itself about to call one, and its walk goes on into this group.
 static void prune(const struct roster_walk *walk) { // NOLINT(misc-no-recursion)
     _Atomic uint64_t *root = &walk->team->tasks.roots[walk->roster].bits;
     if (root_bit_is_needed(walk->team, walk->roster, walk->group)) return;

@@ -9,20 +9,21 @@
 // may have an entry. So a poll reads one word, and finding an entry reads two. Bits are set at once
 // and cleared lazily, so that a team which makes tasks all the time writes none of these words.
 //
-// No task is left queued while a thread that could run it sleeps. Every access here is sequentially
-// consistent, as are a push and a thief's look at a deque.
+// No task is left queued while a thread on a roster of sleepers could take it. Every access here is
+// sequentially consistent, as are a push and a thief's look at a deque.
 //
 // 1. An owner pushes and then reads its work bit. Whoever clears that bit looks at the deque again
 //    afterwards. So one of the two sets it, and then *calls* a sleeper: it takes one off a roster
 //    and wakes it. The root bits are cleared and restored in the same way.
 // 2. A thread enters a roster of sleepers and then *sweeps*: it looks at every deque that has a
-// work
-//    bit, and clears the bits of empty ones. It sleeps only if it has found all of them empty. So
-//    either it sees the task, or the caller in step 1 sees it.
-// 3. A thread that was called sweeps too. If it takes a task and sees more, it calls two others,
-//    so a sleeping team wakes in a number of steps that grows with its logarithm. If it sees tasks
-//    but may run none, it calls one other in its place. It then stays off the rosters, and looks
-//    again after a nap.
+//    work bit, and clears the bits of empty ones. It sleeps only if it has found all of them empty.
+//    So either it sees the task, or the caller in step 1 sees it.
+// 3. A thread that was called sweeps too, even if its own wait is over. A sweeper that takes a task
+//    and sees more calls two others, so a sleeping team wakes in a number of steps that grows with
+//    its logarithm. A called one that sees tasks but may run none calls one other in its place.
+// 4. Nobody would tell a thread when a task that it may run comes to the top of a deque. So one
+// that
+//    sees only other tasks stays off the rosters, and looks again after a nap.
 #pragma once
 
 #include "core/team.h"

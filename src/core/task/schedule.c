@@ -95,7 +95,7 @@ static void nap(struct thief *thief, struct waiting *wait) {
     wait->nap_ns = callers_limit;
 }
 
-// Steps 2 and 3 of board.h, for a thread that has announced its sleep.
+// Steps 2 to 4 of board.h, for a thread that has announced its sleep.
 static NOINLINE void sweep_or_sleep(struct thread *self, struct waiting *wait,
                                     const struct scope *scope) {
     struct member *member = self->member;
