@@ -32,7 +32,7 @@ endif()
 file(GLOB small_sources CONFIGURE_DEPENDS
      src/base/call.c src/config/*.c src/topo/*.c src/os/mask.c src/os/*/affinity.c src/os/*/cpus.c
      src/os/*/library.c src/os/*/memory.c src/os/*/process.c src/os/*/*_glibc.c
-     src/os/*/deepbind.c
+     src/os/*/deepbind.c src/os/*/guard.c
      src/sync/shape.c src/core/affinity_*.c src/core/device/*.c src/core/memory/allocator.c
      src/core/memory/setting.c src/abi/*/error.c src/abi/fortran/*.c src/abi/gomp/openacc.c
      src/abi/kmp/atomic.c src/abi/kmp/extensions.c src/abi/omp/affinity.c
@@ -44,6 +44,10 @@ file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools
      src/tools/itt/*.c)
 set_source_files_properties(${calling_sources} src/abi/gomp/target.c src/abi/gomp/interop.c
                             PROPERTIES COMPILE_OPTIONS -Os)
+
+# The relays of imports.c are many, and link-time optimization does not see what assembly defines.
+set_source_files_properties(src/os/linux/context.c src/os/linux/imports.c PROPERTIES
+                            COMPILE_OPTIONS "-Os;-fno-lto")
 
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)

@@ -9,7 +9,8 @@
 
 #include "base/cpu.h"
 
-static inline void chaos_point(void) {
+// A random number below `limit`, which is 0 in the product.
+static inline unsigned chaos_below(unsigned limit) {
     static _Thread_local uint64_t state;
     if (!state) {
         struct timespec now;
@@ -17,7 +18,11 @@ static inline void chaos_point(void) {
         state = (uintptr_t)&state ^ (uint64_t)now.tv_nsec;
     }
     state = state * 6364136223846793005U + 1442695040888963407U;
-    unsigned draw = state >> 54;
+    return (state >> 32) * limit >> 32;
+}
+
+static inline void chaos_point(void) {
+    unsigned draw = chaos_below(1024);
     if (draw == 0) {
         nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
     } else if (draw < 8) {
@@ -29,6 +34,7 @@ static inline void chaos_point(void) {
 
 #else
 
+static inline unsigned chaos_below(unsigned limit) { return limit * 0; }
 static inline void chaos_point(void) {}
 
 #endif

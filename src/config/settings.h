@@ -28,6 +28,8 @@ enum offload_policy { OFFLOAD_DISABLED, OFFLOAD_DEFAULT, OFFLOAD_MANDATORY };
 
 enum barrier_shape { SHAPE_AUTO, SHAPE_LINEAR, SHAPE_TREE, SHAPE_HYPERCUBE, SHAPE_HIERARCHICAL };
 
+enum fold_policy { FOLD_AUTO, FOLD_OFF, FOLD_ALWAYS };
+
 enum display_level { DISPLAY_NOTHING, DISPLAY_STANDARD, DISPLAY_VERBOSE };
 
 // KMP_LIBRARY. The numbers are those of kmp_get_library.
@@ -69,6 +71,7 @@ struct settings {
     int64_t spin_ns;           // From OMP_WAIT_POLICY, KMP_BLOCKTIME and GOMP_SPINCOUNT.
     enum library_mode library; // Already taken into account in spin_ns and num_threads.
     enum barrier_shape barrier_shape;
+    enum fold_policy fold;          // HEDDLE_FOLD
     bool deterministic_reduction;   // KMP_DETERMINISTIC_REDUCTION
     bool greedy_static;             // KMP_SCHEDULE=static,greedy
     bool foreign_threadprivate;     // KMP_FOREIGN_THREADS_THREADPRIVATE

@@ -100,7 +100,9 @@ const struct setting setting_table[] = {
     ROW("OMP_NUM_THREADS", TEAMS, "the allowed CPUs, or the cgroup's quota if that is less",
         "The size of a team, for each level of nesting. A quota never lowers it.",
         OWN(num_threads)),
-    ROW("OMP_DYNAMIC", TEAMS, "false", "Whether a team may be smaller than was asked.",
+    ROW("OMP_DYNAMIC", TEAMS, "false", 
+        "Whether a team may be smaller than was asked. It then has the size that is measured to be "
+        "fastest.",
         FIELD(switch, dynamic)),
     ROW("OMP_NESTED", TEAMS, "false", "Deprecated: sets `OMP_MAX_ACTIVE_LEVELS` to no limit or to 1.",
         OWN(nested)),
@@ -125,6 +127,12 @@ const struct setting setting_table[] = {
         "The most threads in all the teams of a league together, and so the most teams, in code "
         "built by clang.", FIELD(integer, league_threads), RANGE(1, MAX_THREADS),
         .flags = SETTING_CAPPED),
+    ROW("HEDDLE_FOLD", TEAMS, "auto",
+        "Whether the members of a team take turns on fewer kernel threads: when that is measured "
+        "to be faster, never, or whenever it is safe.", FIELD(keyword, fold),
+        KEYWORDS({"auto", FOLD_AUTO}, {"off", FOLD_OFF}, {"always", FOLD_ALWAYS},
+                 {"false", FOLD_OFF}, {"no", FOLD_OFF}, {"0", FOLD_OFF}),
+        .accepted = "auto, off or always"),
     ROW("HEDDLE_BLAS", TEAMS, "true",
         "Whether idle workers run the jobs of an OpenBLAS that has threads of its own.",
         FIELD(switch, shares_with_blas)),

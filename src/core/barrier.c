@@ -68,6 +68,8 @@ static NOINLINE void barrier_with_survey(struct member *member) {
 
 bool team_barrier(struct thread *self, enum sync_kind kind, const void *caller) {
     struct member *member = self->member;
+    if (member_number(member) == 0 && member->team->is_governed && !member->alone)
+        folding_step(self, member->team, false);
     if (unlikely(!member->plain)) return unusual_barrier(self, kind, caller);
     EMIT(EVENT_SYNC_BEGIN, caller, NULL, kind);
     finish_tasks(self);

@@ -30,7 +30,8 @@ static void run_job(struct thread *self, const struct work *work) {
 static bool run_on_workers(const struct openblas_call *call, unsigned jobs) {
     struct thread *self = thread_peek();
     if (!has_workers_to_lend(self, jobs) || would_be_seen()) return false;
-    struct team *team = region_form(self, &(struct parallel_clauses){.num_threads = jobs}, NULL);
+    struct team *team = region_form(
+        self, &(struct parallel_clauses){.num_threads = jobs, .needs_threads = true}, NULL);
     bool is_whole = team->size == jobs;
     struct work work = {run_job, NULL, {{is_whole ? (void *)call : NULL}}};
     region_run(self, team, &work, NULL);

@@ -141,6 +141,7 @@ void league_run(struct thread *self, struct league_clauses clauses, const struct
     } else if (!clauses.in_turn) {
         size = min_u64(num_teams, max_u64(cpus, SMALL_LEAGUE));
     }
+    if (size > 1) folding_stop(self);
     enum bind_policy policy = icv_bind(self) == BIND_FALSE ? BIND_FALSE : settings.league_bind;
     struct team *team = clauses.in_turn ? region_take_staying_team(self)
                                         : region_take_team(self, size, policy, false);

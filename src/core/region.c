@@ -104,6 +104,7 @@ ALWAYS_INLINE void region_describe(struct thread *self, struct team *team,
                                    const struct surroundings *around) {
     SET_IF_CHANGED(team->level, around->level);
     SET_IF_CHANGED(team->active_level, around->active_level);
+    SET_IF_CHANGED(team->is_governed, around->is_governed);
     SET_IF_CHANGED(team->is_league, around->is_league);
     SET_IF_CHANGED(team->is_initial, !around->group);
     SET_IF_CHANGED(team->group, around->group ? around->group : &team->own_group);
@@ -131,6 +132,14 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
     const struct icvs *icvs = self->task->icvs;
     unsigned wanted = clauses->num_threads ? clauses->num_threads : icv_num_threads(self);
     unsigned size = allowed_size(outer, icvs, wanted);
+    bool is_outermost = size > 1 && !self->leading && !self->is_worker;
+    bool is_governed = is_outermost && likely(caller && !clauses->needs_threads);
+    if (unlikely(icvs->dynamic) && is_governed) {
+        size = folding_dynamic_size(self, size);
+        is_governed = false;
+    }
+    if (unlikely(!is_governed) && size > 1 && load_relaxed(&self->waiter.fiber.host))
+        crew_give_way(load_relaxed(&self->waiter.fiber.crew));
     unsigned reserved = 0;
     if (unlikely(icvs->thread_limit != NO_THREAD_LIMIT)) {
         reserved = reserve_workers(outer->group, icvs->thread_limit, size - 1);
@@ -149,7 +158,12 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
     if (unlikely(clauses->bind != BIND_FALSE) && clauses->bind_is_inherited &&
         around.level >= settings.bind_levels)
         around.icvs.inherited_bind = policy;
+    around.is_governed = is_governed && team->size > 1;
     region_describe(self, team, &around);
+    if (likely(around.is_governed)) {
+        store_relaxed(&self->crew.site, caller);
+        folding_step(self, team, true);
+    }
     if (unlikely(settings.display_affinity))
         affinity_plan_display(self, team, clauses->displays_on_stderr ? stderr : stdout);
     if (unlikely(hooks_on)) {
@@ -291,12 +305,22 @@ static void tidy(struct team *team) {
     }
 }
 
+static ALWAYS_INLINE void end_outermost(struct thread *self, const struct team *team) {
+    if (likely(team->is_governed)) {
+        store_relaxed(&self->crew.site, NULL);
+        if (unlikely(!fiber_is_home(&self->waiter.fiber))) folding_come_home(self);
+    }
+    if (unlikely(self->folding.governor.sample_since_ns))
+        governor_end_sample(&self->folding.governor);
+}
+
 void region_end(struct thread *self, const void *caller) {
     struct member *member = self->member;
     struct team *team = member->team;
     member_leave(self, caller);
     tidy(team);
     self->leading -= team->size > 1;
+    if (!self->leading) end_outermost(self, team);
     self->member = team->outer;
     self->task = team->encountering;
     if (unlikely(self->place >= 0) && placement_resets() && self->member &&

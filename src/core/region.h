@@ -32,7 +32,7 @@ struct surroundings {
     struct icvs icvs;
     struct contention_group *group; // NULL for an initial region, which has its own.
     unsigned level, active_level;
-    bool is_league;
+    bool is_league, is_governed;
 };
 
 // The part of region_form that leagues and initial regions share with it.

@@ -56,6 +56,7 @@ struct team {
     unsigned level, active_level;
     bool is_league;
     bool is_initial;           // It stands for the implicit region around an initial task.
+    bool is_governed;          // See folding.h.
     bool as_libgomp;           // See member_tasks.
     struct member *outer;      // The primary thread's member in the enclosing team.
     struct task *encountering; // And its task there.

@@ -11,6 +11,7 @@
 #include "core/task/spawn.h"
 #include "core/worker_pool.h"
 #include "os/lifetime.h"
+#include "sync/overseer.h"
 #include "sync/parking.h"
 
 static struct contention_group no_group = {.num_teams = 1};
@@ -37,6 +38,7 @@ static struct thread *allocate_thread(void) {
     if (!thread) return NULL;
     for (unsigned i = 0; i < POOL_KINDS; i++)
         thread->pools[i].block_size = i < TASK_SIZES ? task_block_size(i) : LINE_PAIR;
+    thread->crew.leader = &thread->waiter.fiber;
     thread->next_known = known;
     return known = thread;
 }
@@ -51,6 +53,7 @@ struct thread *thread_create(void) {
     if (!thread) return NULL;
     memset(thread, 0, offsetof(struct thread, next_known));
     thread->waiter.patience = (struct patience){0};
+    fiber_reset(&thread->waiter.fiber);
     thread->id = (int32_t)(id & INT32_MAX);
     thread->member = &no_member;
     thread->task = &no_member.implicit;
@@ -78,6 +81,7 @@ void thread_begin(struct thread *self) {
 }
 
 void thread_finish(struct thread *self) {
+    folding_come_home(self);
     pool_take_back(self->spare_teams);
     pool_take_back(self->spare_serial_teams);
     if (!self->is_worker) pool_thread_ended(self);
@@ -111,6 +115,9 @@ static void on_fork_in_child(void) {
     store_relaxed(&recycling.word, 0);
     teams_unlock_recycled();
     parking_forget();
+    overseer_forget();
+    for (struct thread *thread = known; thread; thread = thread->next_known)
+        fiber_reset(&thread->waiter.fiber);
     pool_forget(self != &no_thread && !self->is_worker);
     mutex_forget_holders();
     critical_forget_holders();
@@ -163,6 +170,7 @@ NOINLINE struct thread *thread_adopt(void) {
 
 bool thread_pause(struct thread *self, bool hard) {
     if (!is_outermost(self)) return false;
+    folding_stop(self);
     wait_hurry();
     if (hard) {
         pool_take_back(self->spare_teams);

@@ -1,6 +1,7 @@
 // The runtime's state for one thread.
 #pragma once
 
+#include "core/folding.h"
 #include "core/worker.h"
 #include "os/stack.h"
 
@@ -8,12 +9,13 @@ enum pool_kind { POOL_TASK, TASK_SIZES = 4, POOL_NODE = TASK_SIZES, POOL_SMALL, 
 
 // The clauses of a parallel construct.
 struct parallel_clauses {
-    bool as_libgomp;         // Its tasks are scheduled as libgomp does it, and otherwise as libomp.
-    unsigned num_threads;    // 0 when not given.
-    enum bind_policy bind;   // BIND_FALSE when not given.
-    bool bind_is_inherited;  // As in libgomp: `bind` also serves the levels that no setting names.
-    bool displays_on_stderr; // Under OMP_DISPLAY_AFFINITY, as libgomp does.
-    bool program_calls_body; // For tools: no work is invoked on the primary thread.
+    bool as_libgomp;        // Its tasks are scheduled as libgomp does it, and otherwise as libomp.
+    bool needs_threads;     // Its members wait for each other by themselves, so it is never folded.
+    unsigned num_threads;   // 0 when not given.
+    enum bind_policy bind;  // BIND_FALSE when not given.
+    bool bind_is_inherited; // As in libgomp: `bind` also serves the levels that no setting names.
+    bool displays_on_stderr;        // Under OMP_DISPLAY_AFFINITY, as libgomp does.
+    bool program_calls_body;        // For tools: no work is invoked on the primary thread.
     const unsigned *nested_threads; // The rest of a num_threads list. It lasts for the region.
     unsigned nested_thread_levels;
 };
@@ -56,10 +58,12 @@ struct thread {
     _Atomic unsigned lineage;
     struct thread *next_idle;
     struct worker worker;
+    struct folding folding;
 
     // These last from one owner to the next.
     struct thread *next_known;
     struct waiter waiter;
+    LINE_ALIGNED struct crew crew;
     struct pool pools[POOL_KINDS];
 };
 
@@ -117,6 +121,12 @@ void thread_finish(struct thread *self);
 // Makes the one system call, if the place is not the present one.
 static inline void thread_move(struct thread *self, int place) {
     if (unlikely(self->place != place)) placement_bind(self->place = place);
+}
+
+// For the primary thread of a governed team, at the start of a region and at each of its barriers.
+static ALWAYS_INLINE void folding_step(struct thread *self, struct team *team, bool begins_region) {
+    if (unlikely(--self->folding.governor.countdown <= 0) || self->folding.is_active)
+        folding_adjust(self, team, begins_region);
 }
 
 // The threads that the runtime knows.

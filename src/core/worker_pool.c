@@ -69,8 +69,10 @@ static unsigned gather(const struct thread *self, struct thread *workers[], unsi
         while (!team->staffing.keeps_workers && count < wanted &&
                (workers[count] = take_last(team)))
             count++;
-    for (struct member *outer = self->member; outer && count < wanted; outer = outer->team->outer)
+    for (struct member *outer = self->member; outer && count < wanted; outer = outer->team->outer) {
+        if (outer->team->is_governed) folding_stop(member_thread(team_member(outer->team, 0)));
         while (count < wanted && (workers[count] = take_last(outer->team))) count++;
+    }
     return count;
 }
 

@@ -1,4 +1,4 @@
-// Sleeping on a word. These keep errno, which belongs to the program.
+// Sleeping on a word. These touch no thread-local data, such as errno.
 #pragma once
 
 #include <stdint.h>

@@ -13,3 +13,6 @@ int64_t os_thread_sleeps(void);
 // The time that it was ready to run and had no CPU, or 0 if the system does not count that. It
 // costs some microseconds.
 int64_t os_thread_ready_time(void);
+
+// How often any thread of the process has had to give its CPU to another. It costs a system call.
+int64_t os_process_preemptions(void);

@@ -39,7 +39,7 @@ struct seat {
 };
 
 static inline bool seat_wake(const struct seat *seat) {
-    return waiter_wake(load_acquire(&seat->waiter));
+    return waiter_wake(load_seq_cst(&seat->waiter));
 }
 
 static inline bool epoch_reached(const _Atomic uint64_t *word, uint64_t epoch) {

@@ -5,6 +5,7 @@
 #include "os/futex.h"
 #include "os/signals.h"
 #include "os/threads.h"
+#include "sync/crew.h"
 
 enum {
     POLLS_PER_CLOCK = 64,
@@ -25,6 +26,7 @@ enum {
     PARTING_DOUBLINGS = 4,
     CROWDING_MEMORY = 8,
     CPU_MARKS = 1024,
+    TURNS_BEFORE_SLEEP = 4, // Of a guest in a folded team.
 };
 
 unsigned relaxes_per_poll = 1;
@@ -102,10 +104,12 @@ static void sleep_until_woken(struct waiting *wait) {
     struct os_signal_mask signals;
     if (wait->between_regions) os_signals_block(&signals);
     chaos_point();
+    store_relaxed(&waiter->fiber.resting, true);
     while (load_acquire(&waiter->state) != AWAKE) {
         futex_wait(&waiter->state, ASLEEP, wait->nap_ns);
         if (wait->nap_ns) break;
     }
+    store_relaxed(&waiter->fiber.resting, false);
     if (wait->between_regions) os_signals_restore(&signals);
     wait->announced = false;
     // After a nap that nobody has cut short, the thread goes on napping without another spin.
@@ -127,7 +131,7 @@ static bool keep_spinning(struct waiting *wait, int64_t limit) {
     bool contested = now < patience->yield_from_ns;
     if (limit == SPIN_ADAPTIVE) limit = (int64_t)max_u64(patience->spin_ns, SPIN_USUAL);
     if (contested && limit != SPIN_FOREVER) limit = (int64_t)min_u64(limit, SPIN_CONTESTED);
-    unsigned polls = shared ? 0 : POLLS_PER_CLOCK;
+    unsigned polls = shared || fiber_is_involved(&wait->waiter->fiber) ? 0 : POLLS_PER_CLOCK;
     store_relaxed(&wait->waiter->quick_polls, polls);
 
     if (now - wait->since_ns >= limit || wait->hurries != load_relaxed(&hurries)) return false;
@@ -138,7 +142,7 @@ static bool keep_spinning(struct waiting *wait, int64_t limit) {
     return true;
 }
 
-NOINLINE void wait_escalate(struct waiting *wait) {
+static NOINLINE void spin_or_sleep(struct waiting *wait) {
     int64_t limit = wait->sleeps_at_once ? 0 : wait_policy();
     if (wait->announced) {
         sleep_until_woken(wait);
@@ -147,14 +151,66 @@ NOINLINE void wait_escalate(struct waiting *wait) {
     }
 }
 
-void wait_nap(UNUSED struct waiter *waiter, int64_t duration) {
+// A guest sleeps by staying out of the ring's turns, and its waker wakes the host. It cannot nap,
+// since nobody would end that, so it goes on taking turns instead.
+static NOINLINE void wait_as_guest(struct waiting *wait) {
+    struct waiter *waiter = wait->waiter;
+    if (!wait->announced) {
+        announce(wait);
+        return;
+    }
+    if (wait->nap_ns) store_relaxed(&waiter->state, AWAKE);
+    fiber_pass_on(&waiter->fiber);
+    if (load_acquire(&waiter->state) == AWAKE) wait_end(wait);
+}
+
+// The host spins and sleeps for its whole ring. It has announced its sleep before it looks for a
+// guest that is ready, so no wake-up of a guest is lost either.
+static NOINLINE void wait_involved(struct waiting *wait) {
+    struct fiber *fiber = &wait->waiter->fiber;
+    if (!load_relaxed(&fiber->engaged) || !load_relaxed(&fiber->host)) {
+        fiber_follow_plan(fiber);
+        wait_end(wait);
+    } else if (!fiber_is_home(fiber)) {
+        wait_as_guest(wait);
+    } else if (fiber_pass_on(fiber)) {
+        wait_end(wait);
+    } else {
+        spin_or_sleep(wait);
+    }
+}
+
+NOINLINE void wait_escalate(struct waiting *wait) {
+    struct fiber *fiber = &wait->waiter->fiber;
+    if (!fiber_is_involved(fiber)) {
+        spin_or_sleep(wait);
+    } else if (wait->turns < TURNS_BEFORE_SLEEP && !wait->announced &&
+               load_relaxed(&fiber->engaged) && load_relaxed(&fiber->host)) {
+        wait->turns++;
+        fiber_pass_on(fiber);
+    } else {
+        wait_involved(wait);
+    }
+}
+
+void wait_nap(struct waiter *waiter, int64_t duration) {
+    if (load_relaxed(&waiter->fiber.host)) crew_give_way(load_relaxed(&waiter->fiber.crew));
+    if (fiber_is_involved(&waiter->fiber)) fiber_follow_plan(&waiter->fiber);
     _Atomic uint32_t never = 0;
     futex_wait(&never, 0, (long)duration);
 }
 
 NOINLINE bool waiter_rouse(struct waiter *waiter) {
     if (exchange_seq_cst(&waiter->state, AWAKE) == AWAKE) return false;
-    mark_cpu(waiter_own());
+    struct fiber *host = load_seq_cst(&waiter->fiber.host);
+    if (host && host != &waiter->fiber && load_seq_cst(&waiter->fiber.engaged)) {
+        waiter = CONTAINER_OF(host, struct waiter, fiber);
+        if (load_seq_cst(&waiter->state) == AWAKE ||
+            exchange_seq_cst(&waiter->state, AWAKE) == AWAKE)
+            return true;
+    }
+    const struct waiter *own = waiter_own();
+    if (own && fiber_is_home(&own->fiber)) mark_cpu(own);
     futex_wake(&waiter->state);
     return true;
 }

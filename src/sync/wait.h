@@ -4,7 +4,8 @@
 //     while (!condition) wait_pause(&wait);
 //     wait_end(&wait);
 //
-// The loop is the caller's, so it can look for other work between pauses.
+// The loop is the caller's, so it can look for other work between pauses. In a folded team a pause
+// lets the next member run instead (sync/fiber.h).
 //
 // No wake-up is lost. A thread that has spun enough announces that it will sleep, fences, and
 // returns to its loop, which tests the condition once more; only the next pause sleeps. A thread
@@ -15,6 +16,7 @@
 #include "base/atomic.h"
 #include "base/chaos.h"
 #include "base/cpu.h"
+#include "sync/fiber.h"
 
 enum waiter_state { AWAKE, ASLEEP };
 
@@ -33,6 +35,7 @@ struct waiter {
     LINE_ALIGNED _Atomic uint32_t state;
     LINE_ALIGNED _Atomic unsigned quick_polls; // How often a wait polls before it reads the clock.
     struct patience patience;
+    struct fiber fiber;
 };
 
 struct waiting {
@@ -42,6 +45,7 @@ struct waiting {
     bool sleeps_at_once;
     bool timed; // The last three fields are set.
     bool announced;
+    uint8_t turns;  // That it has taken in a folded team.
     int32_t nap_ns; // If not 0, a sleep ends by itself after this long.
     unsigned hurries;
     int64_t since_ns, yielded_ns;
@@ -79,6 +83,7 @@ static inline void wait_pause(struct waiting *wait) {
 static inline void wait_end(struct waiting *wait) {
     if (unlikely(wait->announced)) store_relaxed(&wait->waiter->state, AWAKE);
     wait->announced = wait->timed = false;
+    wait->turns = 0;
 }
 
 // Call it after a seq_cst fence or write. Returns whether the waiter was asleep.
@@ -97,7 +102,7 @@ void waiter_set_own(struct waiter *waiter);
 
 // Whether spinning would keep another thread from the waiter's CPU, as far as it has seen.
 static inline bool waiter_is_crowded(const struct waiter *waiter) {
-    return waiter->patience.crowding;
+    return waiter->patience.crowding || fiber_is_involved(&waiter->fiber);
 }
 
 // Once the settings are read.

@@ -8,6 +8,9 @@ heddle_sanitized_programs(host SOURCES ${sources})
 heddle_variant_tests(host PROGRAM host ARGS -/cancel.c ENVIRONMENT OMP_CANCELLATION=false)
 heddle_variant_tests(host.cancellable PROGRAM host ENVIRONMENT OMP_CANCELLATION=true)
 heddle_openmp_test(host.passive PROGRAM host ARGS -/cancel.c ENVIRONMENT OMP_WAIT_POLICY=passive)
+# The build with random delays also folds and unfolds at random.
+heddle_variant_tests(host.folded PROGRAM host ARGS -/cancel.c VARIANTS product chaos
+                     ENVIRONMENT HEDDLE_FOLD=always)
 heddle_openmp_test(host.64_threads PROGRAM host ENVIRONMENT CHECK_THREADS=64 OMP_CANCELLATION=true)
 heddle_openmp_test(host.256_threads PROGRAM host FAMILIES gcc
                    ENVIRONMENT CHECK_THREADS=256 OMP_CANCELLATION=true)

@@ -3,7 +3,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   return()
 endif()
 
-set(topics fork life pool guest confinement memory cancellation)
+set(topics fork life pool folding guest confinement memory cancellation)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 heddle_openmp_program(process SOURCES process.c ${sources})
 foreach(topic IN LISTS topics)

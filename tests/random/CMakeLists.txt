@@ -8,6 +8,8 @@ heddle_variant_tests(random.cancellable PROGRAM random ARGS 1000 300
                      ENVIRONMENT OMP_CANCELLATION=true OMP_MAX_TASK_PRIORITY=3)
 heddle_variant_tests(random.passive PROGRAM random ARGS 2000 300 VARIANTS chaos
                      ENVIRONMENT OMP_WAIT_POLICY=passive HEDDLE_BARRIER=tree)
+heddle_variant_tests(random.folded PROGRAM random ARGS 3000 300 VARIANTS product chaos
+                     ENVIRONMENT HEDDLE_FOLD=always OMP_MAX_TASK_PRIORITY=3)
 
 heddle_openmp_test(random.64_threads PROGRAM random ARGS 3000 100
                    ENVIRONMENT CHECK_THREADS=64 OMP_MAX_TASK_PRIORITY=3)

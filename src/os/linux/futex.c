@@ -1,15 +1,12 @@
 #include "os/futex.h"
 
-#include <errno.h>
 #include <linux/futex.h>
-#include <sys/syscall.h>
 #include <time.h>
-#include <unistd.h>
+
+#include "os/linux/bare_syscall.h"
 
 static void futex(_Atomic uint32_t *word, int operation, uint32_t value, struct timespec *limit) {
-    int saved = errno;
-    syscall(SYS_futex, word, operation, value, limit, NULL, 0);
-    errno = saved;
+    bare_syscall(SYS_futex, (long)word, operation, value, (long)limit);
 }
 
 void futex_wait(_Atomic uint32_t *word, uint32_t value, long limit_ns) {

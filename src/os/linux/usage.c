@@ -22,6 +22,12 @@ int64_t os_thread_sleeps(void) {
     return usage.ru_nvcsw;
 }
 
+int64_t os_process_preemptions(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nivcsw;
+}
+
 // It is the file's second number. The C library's calls would be cancellation points.
 int64_t os_thread_ready_time(void) {
     int error = errno;

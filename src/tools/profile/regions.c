@@ -62,7 +62,7 @@ void profile_begin_region(struct recorder *recorder, const struct member *member
     struct frame *frame = frame_push(recorder, ACTIVITY_REGION, number, formed_at);
     if (!frame) return;
     frame->led_size = is_primary ? team->size : 0;
-    frame->kernel_threads = team->size;
+    frame->kernel_threads = team_kernel_threads(team);
     frame->is_folded = frame->kernel_threads < team->size;
     frame->has_left = false;
     frame->outer_region = recorder->region;

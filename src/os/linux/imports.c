@@ -1,0 +1,345 @@
+// Redirecting imports. A library calls the C library through a table of addresses that the loader
+// fills. The entries for the functions below are changed to lead to a *relay*, which tells the
+// listener and then calls what the entry would have led to.
+#include <dlfcn.h>
+#include <elf.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "base/atomic.h"
+#include "os/guard.h"
+#include "os/library.h"
+#include "os/memory.h"
+
+// Besides the kinds of os/guard.h. The first argument decides the kind of the first two.
+enum { BY_CLOCK = OS_CALL_REACHES + 1, BY_NUMBER, FORBIDDEN };
+
+// In the order of strcmp. Code that imports a forbidden name uses a sanitizer, or has the kernel
+// keep state for each thread: restartable sequences, and mutexes that pass on priorities.
+static const struct function {
+    const char *name;
+    int kind;
+} functions[] = {
+    {"__asan_init", FORBIDDEN},
+    {"__hwasan_init", FORBIDDEN},
+    {"__lsan_init", FORBIDDEN},
+    {"__msan_init", FORBIDDEN},
+    {"__rseq_offset", FORBIDDEN},
+    {"__sysv_signal", OS_CALL_REACHES},
+    {"__tsan_init", FORBIDDEN},
+    {"clock_gettime", BY_CLOCK},
+    {"clock_nanosleep", OS_CALL_WAITS},
+    {"getpriority", OS_CALL_IS_OWN},
+    {"getrusage", OS_CALL_IS_OWN},
+    {"gettid", OS_CALL_IS_OWN},
+    {"gsignal", OS_CALL_IS_OWN},
+    {"nanosleep", OS_CALL_WAITS},
+    {"nice", OS_CALL_REACHES},
+    {"pause", OS_CALL_IS_OWN},
+    {"prctl", OS_CALL_REACHES},
+    {"pthread_barrier_wait", OS_CALL_WAITS},
+    {"pthread_cancel", OS_CALL_REACHES},
+    {"pthread_cond_clockwait", OS_CALL_WAITS},
+    {"pthread_cond_timedwait", OS_CALL_WAITS},
+    {"pthread_cond_wait", OS_CALL_WAITS},
+    {"pthread_exit", OS_CALL_IS_OWN},
+    {"pthread_getcpuclockid", OS_CALL_REACHES},
+    {"pthread_getname_np", OS_CALL_IS_OWN},
+    {"pthread_kill", OS_CALL_REACHES},
+    {"pthread_mutexattr_setprotocol", FORBIDDEN},
+    {"pthread_setaffinity_np", OS_CALL_REACHES},
+    {"pthread_setname_np", OS_CALL_IS_OWN},
+    {"pthread_setschedparam", OS_CALL_REACHES},
+    {"pthread_sigmask", OS_CALL_IS_OWN},
+    {"pthread_sigqueue", OS_CALL_REACHES},
+    {"raise", OS_CALL_IS_OWN},
+    {"sched_setaffinity", OS_CALL_REACHES},
+    {"sched_setscheduler", OS_CALL_REACHES},
+    {"sched_yield", OS_CALL_WAITS},
+    {"sem_timedwait", OS_CALL_WAITS},
+    {"sem_wait", OS_CALL_WAITS},
+    {"setegid", OS_CALL_IS_OWN},
+    {"seteuid", OS_CALL_IS_OWN},
+    {"setfsgid", OS_CALL_REACHES},
+    {"setfsuid", OS_CALL_REACHES},
+    {"setgid", OS_CALL_IS_OWN},
+    {"setgroups", OS_CALL_IS_OWN},
+    {"setns", OS_CALL_REACHES},
+    {"setpriority", OS_CALL_REACHES},
+    {"setregid", OS_CALL_IS_OWN},
+    {"setresgid", OS_CALL_IS_OWN},
+    {"setresuid", OS_CALL_IS_OWN},
+    {"setreuid", OS_CALL_IS_OWN},
+    {"setuid", OS_CALL_IS_OWN},
+    {"sigaction", OS_CALL_REACHES},
+    {"sigaltstack", OS_CALL_IS_OWN},
+    {"signal", OS_CALL_REACHES},
+    {"sigpending", OS_CALL_IS_OWN},
+    {"sigprocmask", OS_CALL_IS_OWN},
+    {"sigsuspend", OS_CALL_IS_OWN},
+    {"sigtimedwait", OS_CALL_IS_OWN},
+    {"sigwait", OS_CALL_IS_OWN},
+    {"sigwaitinfo", OS_CALL_IS_OWN},
+    {"sleep", OS_CALL_WAITS},
+    {"syscall", BY_NUMBER},
+    {"tgkill", OS_CALL_REACHES},
+    {"thrd_yield", OS_CALL_WAITS},
+    {"timer_create", OS_CALL_REACHES},
+    {"unshare", OS_CALL_REACHES},
+    {"usleep", OS_CALL_WAITS},
+};
+
+// None of those functions has more than seven arguments, or any that is not an integer or a
+// pointer.
+#define PARAMETERS long a, long b, long c, long d, long e, long f, long g
+typedef long any_function(PARAMETERS);
+
+// A relay is made for an entry that is filled, and so has a target, or for a name and a version
+// that the loader has yet to look up.
+enum { RELAYS = 192 };
+static struct relay {
+    const struct function *function;
+    _Atomic(any_function *) target;
+    char version[24];
+    bool is_by_name;
+    bool skips_program; // The program has taken the function's address, so its own entry is that.
+} relays[RELAYS];
+static unsigned relay_count;
+static _Atomic(os_call_listener *) listener;
+
+static NOINLINE any_function *announce(unsigned index, long first_argument) {
+    any_function *target = load_acquire(&relays[index].target);
+    int kind = relays[index].function->kind;
+    if (kind == BY_CLOCK && (int)first_argument >= 0 &&
+        (int)first_argument != CLOCK_THREAD_CPUTIME_ID)
+        return target;
+    if (kind == BY_NUMBER && (first_argument == SYS_futex || first_argument == SYS_sched_yield))
+        kind = OS_CALL_WAITS;
+    if (kind == BY_NUMBER && first_argument == SYS_gettid) kind = OS_CALL_IS_OWN;
+    if (kind == BY_CLOCK) kind = OS_CALL_IS_OWN;
+    load_relaxed (&listener)(kind == BY_NUMBER ? OS_CALL_REACHES : (enum os_call_kind)kind);
+    return target;
+}
+
+// clang-format off
+#define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
+#define SIXTY_FOUR(X, n) EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) \
+                         EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+#define ALL_RELAYS(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01) SIXTY_FOUR(X, 02) // In octal.
+// clang-format on
+
+static NOINLINE long relay_call(PARAMETERS, unsigned index) {
+    return announce(index, a)(a, b, c, d, e, f, g);
+}
+
+#define DEFINE_RELAY(index)                                                                        \
+    static long relay_##index(PARAMETERS) { return relay_call(a, b, c, d, e, f, g, index); }
+#define NAME_RELAY(index) relay_##index,
+ALL_RELAYS(DEFINE_RELAY)
+static any_function *const relay_code[RELAYS] = {ALL_RELAYS(NAME_RELAY)};
+
+// NULL when there is no room for another.
+static struct relay *relay_like(const struct relay *wanted) {
+    for (struct relay *relay = relays; relay < relays + relay_count; relay++) {
+        if (relay->function != wanted->function) continue;
+        if (wanted->is_by_name
+                ? relay->is_by_name && relay->skips_program == wanted->skips_program &&
+                      strcmp(relay->version, wanted->version) == 0
+                : load_relaxed(&relay->target) == load_relaxed(&wanted->target))
+            return relay;
+    }
+    return relay_count < RELAYS ? memcpy(&relays[relay_count++], wanted, sizeof *wanted) : NULL;
+}
+
+// What the loader knows of one loaded file.
+struct file {
+    uintptr_t bias, begin, end, protected_begin, protected_end;
+    const ElfW(Dyn) * dynamic;
+};
+
+static struct file describe(const struct dl_phdr_info *object) {
+    struct file file = {.bias = object->dlpi_addr, .begin = UINTPTR_MAX};
+    uintptr_t page_mask = -(uintptr_t)os_page_size();
+    for (const ElfW(Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum;
+         at++) {
+        uintptr_t begin = file.bias + at->p_vaddr, end = begin + at->p_memsz;
+        if (at->p_type == PT_DYNAMIC) file.dynamic = (const ElfW(Dyn) *)begin;
+        if (at->p_type == PT_GNU_RELRO) {
+            file.protected_begin = begin & page_mask;
+            file.protected_end = end & page_mask;
+        }
+        if (at->p_type != PT_LOAD) continue;
+        file.begin = min_u64(file.begin, begin);
+        file.end = max_u64(file.end, end);
+    }
+    return file;
+}
+
+static uintptr_t number_in(const struct file *file, ElfW(Sxword) tag) {
+    const ElfW(Dyn) *entry = file->dynamic;
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag) entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+// The loader relocates some of these addresses, and not others.
+static const void *table_in(const struct file *file, ElfW(Sxword) tag) {
+    uintptr_t address = number_in(file, tag);
+    return (const void *)(address && address < file->bias ? address + file->bias : address);
+}
+
+static const char *version_of(const struct file *file, size_t symbol) {
+    const ElfW(Half) *numbers = table_in(file, DT_VERSYM);
+    const char *needs = numbers ? table_in(file, DT_VERNEED) : NULL;
+    for (size_t i = number_in(file, DT_VERNEEDNUM); needs && i > 0; i--) {
+        const ElfW(Verneed) *need = (const ElfW(Verneed) *)needs;
+        const char *versions = needs + need->vn_aux;
+        for (unsigned j = 0; j < need->vn_cnt; j++) {
+            const ElfW(Vernaux) *version = (const ElfW(Vernaux) *)versions;
+            if (version->vna_other == (numbers[symbol] & INT16_MAX))
+                return (const char *)table_in(file, DT_STRTAB) + version->vna_name;
+            versions += version->vna_next;
+        }
+        needs += need->vn_next;
+    }
+    return "";
+}
+
+static bool write_entry(const struct file *file, _Atomic(any_function *) *entry,
+                        any_function *code) {
+    bool is_protected =
+        (uintptr_t)entry - file->protected_begin < file->protected_end - file->protected_begin;
+    void *page = (void *)((uintptr_t)entry & -(uintptr_t)os_page_size());
+    if (is_protected && mprotect(page, 1, PROT_READ | PROT_WRITE)) return false;
+    store_release(entry, code);
+    if (is_protected) mprotect(page, 1, PROT_READ);
+    return true;
+}
+
+static bool is_relay(any_function *code) {
+    for (unsigned i = 0; i < relay_count; i++)
+        if (code == relay_code[i]) return true;
+    return false;
+}
+
+// An entry that is bound on first use leads into its own file until then.
+static bool redirect(const struct file *file, const ElfW(Rela) * relocation,
+                     const struct function *function, bool writes) {
+    size_t index = ELF64_R_SYM(relocation->r_info);
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table_in(file, DT_SYMTAB) + index;
+    _Atomic(any_function *) *entry = (_Atomic(any_function *) *)(file->bias + relocation->r_offset);
+    any_function *target = load_relaxed(entry);
+    if (!target || is_relay(target)) return true;
+    struct relay wanted = {.function = function};
+    if ((uintptr_t)target - file->begin < file->end - file->begin) {
+        wanted.is_by_name = true;
+        wanted.skips_program = symbol->st_value;
+        strncat(wanted.version, version_of(file, index), sizeof wanted.version - 1);
+    } else {
+        store_relaxed(&wanted.target, target);
+    }
+    const struct relay *relay = relay_like(&wanted);
+    if (!relay) return false;
+    return !writes || !load_relaxed(&relay->target) ||
+           write_entry(file, entry, relay_code[relay - relays]);
+}
+
+static int compare_names(const void *name, const void *function) {
+    return strcmp(name, ((const struct function *)function)->name);
+}
+
+static bool redirect_all(const struct file *file, const ElfW(Rela) * relocations, size_t begin,
+                         size_t bytes, bool writes) {
+    const ElfW(Sym) *symbols = table_in(file, DT_SYMTAB);
+    const char *names = table_in(file, DT_STRTAB);
+    for (size_t i = begin; relocations && i < bytes / sizeof *relocations; i++) {
+        unsigned type = ELF64_R_TYPE(relocations[i].r_info);
+        const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+        bool is_entry = type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||
+                        type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT;
+        if (!is_entry || symbol->st_shndx != SHN_UNDEF) continue;
+        const struct function *function =
+            bsearch(names + symbol->st_name, functions, COUNT_OF(functions), sizeof *functions,
+                    compare_names);
+        if (function &&
+            (function->kind == FORBIDDEN || !redirect(file, &relocations[i], function, writes)))
+            return false;
+    }
+    return true;
+}
+
+struct pass {
+    unsigned long long loads; // How many files the process had ever loaded when the pass began.
+    bool writes;
+};
+enum outcome { DONE, FAILED, INTERRUPTED };
+
+// The C library's own imports come from its loader, and Heddle's own calls need no listener.
+static int visit(struct dl_phdr_info *object, UNUSED size_t size, void *data) {
+    const struct pass *pass = data;
+    if (object->dlpi_adds != pass->loads) return INTERRUPTED;
+    struct file file = describe(object);
+    if (!file.dynamic || (uintptr_t)relays - file.begin < file.end - file.begin ||
+        strstr(object->dlpi_name, "/libc.so"))
+        return DONE;
+    bool done = redirect_all(&file, table_in(&file, DT_JMPREL), 0, number_in(&file, DT_PLTRELSZ),
+                             pass->writes) &&
+                redirect_all(&file, table_in(&file, DT_RELA), number_in(&file, DT_RELACOUNT),
+                             number_in(&file, DT_RELASZ), pass->writes);
+    return done ? DONE : FAILED;
+}
+
+static int count_loads(struct dl_phdr_info *object, UNUSED size_t size, void *loads) {
+    *(unsigned long long *)loads = object->dlpi_adds;
+    return 1;
+}
+
+#ifdef __GLIBC__
+#define symbol_at_version(name, version) dlvsym(RTLD_DEFAULT, name, version)
+#else
+#define symbol_at_version(name, version) NULL // musl has no versions.
+#endif
+
+static void look_up_targets(void) {
+    for (struct relay *relay = relays; relay < relays + relay_count; relay++) {
+        const char *name = relay->function->name;
+        if (load_relaxed(&relay->target)) continue;
+        void *first = relay->skips_program ? os_symbol_next(name) : os_symbol_first(name);
+        // Another library's own definition has no version, and comes first all the same.
+        bool is_usual = first == os_symbol_next(name) && !relay->skips_program && *relay->version;
+        void *versioned = is_usual ? symbol_at_version(name, relay->version) : NULL;
+        store_release(&relay->target, (any_function *)(versioned ? versioned : first));
+    }
+}
+
+static unsigned long long guarded_loads;
+
+// A file is listed before the loader has filled its table, but a search for a name waits until the
+// loader is done. Names cannot be searched during a walk of the list, so there are two walks.
+bool os_guard_libraries(os_call_listener *wanted) {
+    static const char *const forbidden[] = {"__sanitizer_set_report_path", "__rseq_abi"};
+    store_relaxed(&listener, wanted);
+    for (enum outcome outcome = INTERRUPTED; outcome == INTERRUPTED;) {
+        struct pass pass = {0};
+        dl_iterate_phdr(count_loads, &pass.loads);
+        guarded_loads = pass.loads;
+        for (size_t i = 0; i < COUNT_OF(forbidden); i++)
+            if (os_symbol_first(forbidden[i])) return false;
+        if ((outcome = dl_iterate_phdr(visit, &pass)) == DONE) {
+            look_up_targets();
+            pass.writes = true;
+            outcome = dl_iterate_phdr(visit, &pass);
+        }
+        if (outcome == FAILED) return false;
+    }
+    return true;
+}
+
+bool os_guard_is_stale(void) {
+    unsigned long long loads = 0;
+    dl_iterate_phdr(count_loads, &loads);
+    return loads != guarded_loads;
+}

@@ -1,0 +1,162 @@
+#include "sync/fiber.h"
+
+#include <stdlib.h>
+
+#include "os/clock.h"
+#include "os/context.h"
+#include "os/futex.h"
+#include "os/guard.h"
+#include "os/threads.h"
+#include "sync/crew.h"
+#include "sync/wait.h"
+
+enum {
+    PARK_STACK = 64 * 1024,             // Enough for the C library's signal handlers.
+    PATIENCE_FOR_OWN = MILLISECOND / 2, // Before a kernel thread runs another fiber than its own.
+};
+
+static struct waiter *waiter_of(struct fiber *fiber) {
+    return CONTAINER_OF(fiber, struct waiter, fiber);
+}
+
+static void *claim(struct fiber *fiber) {
+    return load_seq_cst(&fiber->stack) ? exchange_acquire(&fiber->stack, NULL) : NULL;
+}
+
+// The three functions below run on a parked kernel thread, whose thread-local data is lent.
+
+static void ring_bell(struct fiber *fiber) {
+    add_seq_cst(&fiber->bell, 1);
+    futex_wake(&fiber->bell);
+}
+
+// `partner` is the host of its ring, or for a host the guest that it ran last.
+static struct fiber *await_fiber(struct fiber *home, struct fiber *partner, void **stack) {
+    for (bool has_waited = false;;) {
+        uint32_t bell = load_seq_cst(&home->bell);
+        bool is_lent = load_seq_cst(&home->host) != NULL;
+        if (!is_lent && (*stack = claim(home))) return home;
+        if (!is_lent && has_waited && partner && (*stack = claim(partner))) return partner;
+        futex_wait(&home->bell, bell, is_lent ? 0 : PATIENCE_FOR_OWN);
+        has_waited = !is_lent;
+    }
+}
+
+static void stay_parked(void *argument) {
+    for (struct fiber *home = argument;;) {
+        fence_seq_cst(); // Between the leaver's `stack`, and the state of whoever is to resume it.
+        struct fiber *partner = home->leaver;
+        if (partner != home) {
+            ring_bell(partner);
+        } else if ((partner = load_relaxed(&home->lent_to)) &&
+                   exchange_seq_cst(&waiter_of(partner)->state, AWAKE) != AWAKE) {
+            futex_wake(&waiter_of(partner)->state);
+        }
+        void *stack;
+        struct fiber *next = await_fiber(home, partner, &stack);
+        store_relaxed(&next->carrier, home);
+        os_context_switch(&home->park_stack, stack, load_relaxed(&next->thread_pointer), true);
+    }
+}
+
+// Returns when some kernel thread has resumed the fiber.
+static ALWAYS_INLINE void suspend(struct fiber *self, void *stack, const struct fiber *owner) {
+    if (unlikely(
+            os_context_switch(&self->stack, stack, load_relaxed(&owner->thread_pointer), false)))
+        os_context_restore_signals(load_relaxed(&self->carrier)->signal_mask);
+}
+
+static void park_carrier(struct fiber *self) {
+    struct fiber *carrier = load_relaxed(&self->carrier);
+    carrier->signal_mask = os_context_block_signals();
+    carrier->leaver = self;
+    chaos_point();
+    suspend(self, load_relaxed(&carrier->park_stack), carrier);
+}
+
+static bool prepare(struct fiber *self) {
+    if (!self->park_memory && !(self->park_memory = malloc(PARK_STACK))) return false;
+    store_relaxed(&self->park_stack,
+                  os_context_make(self->park_memory, PARK_STACK, stay_parked, self));
+    if (!load_relaxed(&self->thread_id)) store_relaxed(&self->thread_id, os_thread_id());
+    store_relaxed(&self->thread_pointer, os_thread_pointer());
+    struct crew *crew = load_relaxed(&self->crew);
+    return self == crew->leader ||
+           (os_thread_digest() == crew->digest && !os_thread_has_signal_stack());
+}
+
+// The planner sees `engaged`, or else the fiber sees the planner's newest plan.
+static void engage(struct fiber *self) {
+    store_seq_cst(&self->engaged, true);
+    chaos_point();
+    struct fiber *host = load_seq_cst(&self->host);
+    if (!host) return;
+    if (!prepare(self)) {
+        crew_refuse(load_relaxed(&self->crew));
+        store_seq_cst(&self->host, NULL);
+    } else if (host != self) {
+        store_relaxed(&self->lent_to, host);
+        park_carrier(self);
+    }
+}
+
+static void set_switching(struct fiber *self, bool switching) {
+    fence_compiler();
+    store_relaxed(&self->switching, switching);
+    fence_compiler();
+}
+
+NOINLINE void fiber_follow_plan(struct fiber *self) {
+    set_switching(self, true);
+    if (!load_relaxed(&self->engaged)) engage(self);
+    if (!load_acquire(&self->host)) {
+        if (!fiber_is_home(self)) park_carrier(self);
+        if (fiber_is_home(self)) store_seq_cst(&self->engaged, false);
+    }
+    set_switching(self, false);
+}
+
+// A host is resumed even when it is asleep, since it sleeps for the whole ring.
+ALWAYS_INLINE bool fiber_pass_on(struct fiber *self) {
+    struct fiber *host = load_relaxed(&self->carrier);
+    store_relaxed(&host->turns, load_relaxed(&host->turns) + 1);
+    for (struct fiber *next = self;
+         (next = load_relaxed(&next->next)) != self && load_relaxed(&next->host) == host;) {
+        if (next != host && load_seq_cst(&waiter_of(next)->state) != AWAKE) continue;
+        set_switching(self, true);
+        void *stack = claim(next);
+        if (stack) {
+            store_relaxed(&next->carrier, host);
+            chaos_point();
+            suspend(self, stack, next);
+        }
+        set_switching(self, false);
+        if (!stack) continue;
+        if (unlikely(!load_relaxed(&self->host))) fiber_follow_plan(self);
+        return true;
+    }
+    return false;
+}
+
+void fiber_go_home(struct fiber *self, int64_t patience_ns) {
+    int64_t start = clock_ns();
+    do {
+        fiber_follow_plan(self);
+    } while (!fiber_is_home(self) && clock_ns() - start < patience_ns);
+}
+
+void fiber_notify(struct fiber *fiber) {
+    struct waiter *waiter = waiter_of(fiber);
+    store_relaxed(&waiter->quick_polls, 0);
+    if (!load_seq_cst(&fiber->engaged) || load_relaxed(&fiber->host)) return;
+    ring_bell(fiber);
+    if (exchange_seq_cst(&waiter->state, AWAKE) != AWAKE) futex_wake(&waiter->state);
+}
+
+void fiber_reset(struct fiber *fiber) {
+    store_relaxed(&fiber->host, NULL);
+    store_relaxed(&fiber->stack, NULL);
+    store_relaxed(&fiber->carrier, fiber);
+    store_relaxed(&fiber->engaged, false);
+    store_relaxed(&fiber->thread_id, 0);
+}

@@ -1,0 +1,208 @@
+#include "sync/overseer.h"
+
+#include <errno.h>
+
+#include "os/clock.h"
+#include "os/context.h"
+#include "os/futex.h"
+#include "os/guard.h"
+#include "os/lifetime.h"
+#include "os/process.h"
+#include "os/threads.h"
+
+enum {
+    TICK = 2 * MILLISECOND,
+    TICKS_UNTIL_IDLE = 15,
+    TICKS_UNTIL_STALL = 50, // Even if the kernel thread has only been waiting for a CPU.
+    REVIEW_INTERVAL = 250 * MILLISECOND,
+    LINGER = 300 * MILLISECOND,
+    // A call that needs the caller's own kernel thread waits this long for the fiber that is on it.
+    PATIENCE_FOR_HOME = SECOND,
+};
+
+// `verdict` is PENDING from when a leader asks for a review until the overseer has made it. Whoever
+// makes a review void sets it to UNKNOWN, and then dissolves all crews.
+enum verdict { UNKNOWN, PENDING, REVIEWING, SAFE, UNSAFE };
+static _Atomic int verdict;
+static _Atomic int64_t reviewed_ns;
+
+// Each request raises this word, which is zero only while there is no overseer.
+static _Atomic uint32_t requests;
+static _Atomic(struct crew *) crews;
+
+#define FOR_EACH_CREW(each)                                                                        \
+    for (struct crew * (each) = load_acquire(&crews); (each); (each) = (each)->next_overseen)
+
+// The list can change under a reader, so a walk takes no more steps than are `left`.
+#define FOR_EACH_FIBER(each, crew, left)                                                           \
+    for (struct fiber * (each) = (crew)->leader; (each) && (left)-- > 0;                           \
+         (each) = load_relaxed(&(each)->next_in_crew))
+
+static void void_review(void) {
+    store_seq_cst(&verdict, UNKNOWN);
+    FOR_EACH_CREW(crew) crew_dissolve(crew);
+}
+
+// The caller may be in a signal handler, where thread-local data cannot be trusted to exist.
+static struct fiber *calling_fiber(void) {
+    uintptr_t pointer = os_thread_pointer();
+    FOR_EACH_CREW(crew) {
+        unsigned left = load_relaxed(&crew->size);
+        FOR_EACH_FIBER(fiber, crew, left)
+        if (load_relaxed(&fiber->engaged) && load_relaxed(&fiber->thread_pointer) == pointer)
+            return fiber;
+    }
+    return NULL;
+}
+
+// A leader between regions holds nobody up. A host's kernel thread is its own, but what it changes
+// or measures there in a region would include its guests.
+static void on_call(enum os_call_kind kind) {
+    if (kind == OS_CALL_REACHES) void_review();
+    struct fiber *self = calling_fiber();
+    if (!self || load_relaxed(&self->switching)) return;
+    struct crew *crew = load_relaxed(&self->crew);
+    if (fiber_is_home(self) && !load_relaxed(&crew->site)) return;
+    int error = errno;
+    const void *site = load_relaxed(&crew->site);
+    if (site) store_relaxed(&crew->troubled_site, site);
+    crew_dissolve(crew);
+    if (!fiber_is_home(self)) {
+        crew_dissolve_fully(crew);
+        fiber_go_home(self, kind == OS_CALL_WAITS ? 0 : PATIENCE_FOR_HOME);
+    }
+    errno = error;
+}
+
+static void before_fork(void) {
+    struct fiber *self = calling_fiber();
+    if (self && !fiber_is_home(self)) on_call(OS_CALL_IS_OWN);
+}
+
+// No crew is folded while the libraries are guarded, since that may wait for the loader.
+static void review(void) {
+    static bool has_guarded, libraries_are_safe;
+    int expected = load_seq_cst(&verdict) == SAFE ? SAFE : PENDING;
+    if (expected == PENDING && !cas_seq_cst(&verdict, &expected, REVIEWING)) return;
+    if (expected == PENDING) {
+        expected = REVIEWING;
+        if ((!has_guarded || os_guard_is_stale()) && os_guard_process_is_plain()) {
+            if (!has_guarded) os_on_fork(before_fork, NULL, NULL);
+            has_guarded = true;
+            libraries_are_safe = os_guard_libraries(on_call);
+        }
+    }
+    bool is_safe = libraries_are_safe && os_guard_process_is_plain();
+    store_relaxed(&reviewed_ns, clock_ns());
+    cas_seq_cst(&verdict, &expected, is_safe ? SAFE : UNSAFE);
+    if (!is_safe) FOR_EACH_CREW(crew) crew_dissolve(crew);
+}
+
+// Whether the host's kernel thread has stayed in one fiber for too long.
+static bool is_stalled(const struct crew *crew, struct fiber *host, bool in_region) {
+    struct watch *watch = &host->watch;
+    unsigned turns = load_relaxed(&host->turns);
+    int id = load_relaxed(&host->thread_id);
+    if (turns != watch->turns || !in_region || load_relaxed(&host->resting)) {
+        *watch = (struct watch){.turns = turns};
+        return false;
+    }
+    if (++watch->ticks >= TICKS_UNTIL_STALL || !load_relaxed(&host->engaged))
+        return watch->ticks > 1;
+    int64_t run_ns = os_run_time_of(id), before = watch->last_run_ns;
+    watch->last_run_ns = run_ns;
+    if (watch->ticks == 1) watch->first_run_ns = run_ns - TICK;
+    if (watch->ticks > 1 && run_ns - watch->first_run_ns >= load_relaxed(&crew->longest_turn_ns))
+        return true;
+    return run_ns - before < TICK / 2 && !os_thread_is_runnable(id);
+}
+
+static void oversee(struct crew *crew) {
+    bool in_region = load_relaxed(&crew->site);
+    unsigned turns = load_relaxed(&crew->leader->turns);
+    crew->idle_ticks = in_region || turns != crew->turns_seen ? 0 : crew->idle_ticks + 1;
+    crew->turns_seen = turns;
+    if (crew->idle_ticks >= TICKS_UNTIL_IDLE) crew_dissolve(crew);
+    unsigned left = load_relaxed(&crew->kernel_threads);
+    FOR_EACH_FIBER(host, crew, left)
+    if (load_relaxed(&host->host) == host && is_stalled(crew, host, in_region)) crew_give_way(crew);
+}
+
+// Returns whether any crew is folded.
+static bool tick(void) {
+    bool any = false;
+    FOR_EACH_CREW(crew) {
+        if (load_seq_cst(&crew->state) != CREW_FOLDED) continue;
+        any = true;
+        oversee(crew);
+    }
+    if (any && os_guard_is_stale()) void_review();
+    if (load_seq_cst(&verdict) == PENDING ||
+        (any && clock_ns() - load_relaxed(&reviewed_ns) > REVIEW_INTERVAL / 2))
+        review();
+    return any;
+}
+
+static void *run_overseer(UNUSED void *unused) {
+    os_thread_set_name("heddle-overseer");
+    for (int64_t needed_ns = clock_ns();;) {
+        uint32_t seen = load_seq_cst(&requests);
+        bool is_needed = tick();
+        if (is_needed) {
+            needed_ns = clock_ns();
+            os_sleep_ns(TICK);
+        } else if (clock_ns() - needed_ns < LINGER) {
+            futex_wait(&requests, seen, LINGER);
+        } else if (cas_seq_cst(&requests, &seen, 0)) {
+            return NULL;
+        }
+    }
+}
+
+// Returns false if there is no overseer, and none can be started.
+static bool summon(void) {
+    uint32_t seen = load_relaxed(&requests);
+    while (!cas_seq_cst(&requests, &seen, (seen + 2) | 1)) continue;
+    if (seen) {
+        futex_wake(&requests);
+    } else if (!os_service_start(run_overseer, NULL)) {
+        store_seq_cst(&requests, 0);
+        store_relaxed(&reviewed_ns, clock_ns());
+        store_seq_cst(&verdict, UNSAFE);
+        FOR_EACH_CREW(crew) crew_dissolve(crew);
+        return false;
+    }
+    return true;
+}
+
+bool overseer_allows(struct crew *crew) {
+    if (!crew->is_overseen) {
+        crew->is_overseen = true;
+        crew->next_overseen = load_relaxed(&crews);
+        while (!cas_seq_cst(&crews, &crew->next_overseen, crew)) continue;
+    }
+    int known = load_seq_cst(&verdict);
+    if (known == PENDING || known == REVIEWING) return false;
+    int64_t lasts = known == UNSAFE ? 8 * (int64_t)REVIEW_INTERVAL : REVIEW_INTERVAL;
+    if (known != UNKNOWN && clock_ns() - load_relaxed(&reviewed_ns) < lasts) return known == SAFE;
+    if (cas_seq_cst(&verdict, &known, PENDING)) {
+        FOR_EACH_CREW(other) crew_dissolve(other);
+        summon();
+    }
+    return false;
+}
+
+bool overseer_is_reviewing(void) {
+    int known = load_relaxed(&verdict);
+    return known == PENDING || known == REVIEWING;
+}
+
+bool overseer_has_refused(void) { return load_relaxed(&verdict) == UNSAFE; }
+
+bool overseer_watch(void) { return load_seq_cst(&verdict) == SAFE && summon(); }
+
+void overseer_forget(void) {
+    store_relaxed(&requests, 0);
+    store_relaxed(&verdict, UNKNOWN);
+    FOR_EACH_CREW(crew) store_relaxed(&crew->state, CREW_OPEN);
+}
