@@ -1,13 +1,16 @@
 # heddle_gpu_program(NAME SOURCES file... [SHARED] [OPTIONS flag...] [LINK item...]
-#                    [OBJECTS library] [DEPENDS file...])
+#                    [OBJECTS library] [DEPENDS file...] [CONFIG file])
 #
 # Builds NAME (libNAME.so if SHARED) in the current binary folder as `heddle cc --gpu` would, under
 # a target NAME that is not part of the default build. Each source is compiled by itself. OPTIONS go
 # to the compiler and to the linker. A LINK item is a flag, or the NAME of an earlier SHARED program.
-# OBJECTS names an object library of host code.
+# OBJECTS names an object library of host code. CONFIG takes the place of gpu.cfg.
 function(heddle_gpu_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg SHARED OBJECTS "SOURCES;OPTIONS;LINK;DEPENDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg SHARED "OBJECTS;CONFIG" "SOURCES;OPTIONS;LINK;DEPENDS")
   set(config ${HEDDLE_LIB_DIR}/gpu.cfg)
+  if(arg_CONFIG)
+    set(config ${arg_CONFIG})
+  endif()
   set(options --config=${config} -Wall -Wextra ${arg_OPTIONS})
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name})
   if(arg_SHARED)

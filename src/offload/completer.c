@@ -1,19 +1,13 @@
 #include "offload/completer.h"
 #include "base/cancellation.h"
 
-#include <sched.h>
 #include <signal.h>
+
+#include "offload/cpus.h"
 
 // Far fewer kernels than this can run at once, so beyond it the encountering thread loses nothing
 // by waiting for its own.
 enum { MAX_JOBS = 1024 };
-
-// A thread inherits its creator's CPUs, which by then may be the one of a busy, bound thread.
-static cpu_set_t initial_cpus;
-
-__attribute__((constructor)) static void remember_cpus(void) {
-    sched_getaffinity(0, sizeof initial_cpus, &initial_cpus);
-}
 
 void completer_init(struct completer *completer) {
     pthread_mutex_init(&completer->lock, NULL);
@@ -34,7 +28,7 @@ static struct job *take_job(struct completer *completer) {
 
 static _Noreturn void *complete_jobs(void *completer) {
     pthread_setname_np(pthread_self(), "heddle-offload");
-    sched_setaffinity(0, sizeof initial_cpus, &initial_cpus); // If this fails, it stays put.
+    cpus_widen();
     for (;;) {
         struct job *job = take_job(completer);
         if (job->resume(job)) completer_dismiss(completer);

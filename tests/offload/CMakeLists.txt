@@ -14,7 +14,7 @@ if(NOT HEDDLE_GPU)
   return()
 endif()
 
-set(options -fopenmp-version=52 -fopenmp-extensions -I${CMAKE_CURRENT_SOURCE_DIR}
+set(options -D_GNU_SOURCE -fopenmp-version=52 -fopenmp-extensions -I${CMAKE_CURRENT_SOURCE_DIR}
             -I${PROJECT_SOURCE_DIR}/tests/host -I${PROJECT_SOURCE_DIR}/src)
 set(harness $<TARGET_OBJECTS:check>)
 file(GLOB rules CONFIGURE_DEPENDS rules/*.c rules/*.cpp)

@@ -67,6 +67,7 @@ if(HEDDLE_GPU)
   vgpu_program(planted-bugs planted_bugs.c -O0 -g)
   vgpu_program(compiled-O0 compiled_code.c -O0)
   vgpu_program(compiled-O3 compiled_code.c -O3)
+  add_subdirectory(fences)
 else()
   heddle_skipped_test(vgpu.programs clang-22)
 endif()
@@ -80,4 +81,4 @@ get_target_property(fuzzed vgpu_interpreter SOURCES)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/vgpu/*.h)
 heddle_fuzz_test(vgpu.fuzz PROGRAM ptx-fuzz SOURCES fuzz_ptx.c ${fuzzed} FLAGS -lm
                  DEPENDS ${headers} ${PROJECT_SOURCE_DIR}/src/base/vector.h
-                 ARGS -runs=1000 -close_fd_mask=1 -seed_inputs=${corpus}/sample.ptx)
+                 ARGS -runs=1000 -close_fd_mask=1 -seed_inputs=${corpus}/sample.ptx,${corpus}/linked.ptx)

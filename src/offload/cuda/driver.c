@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "offload/cpus.h"
+
 enum { OLDEST_DRIVER = 12000 }; // CUDA 12.0, the first to read PTX 8.0.
 
 struct cuda_driver cuda;
@@ -94,6 +96,7 @@ int gpu_count(void) {
     if (version < OLDEST_DRIVER)
         return cuda_refuse("the NVIDIA driver is for CUDA %d.%d, and 12.0 or later is needed",
                            version / 1000, version % 1000 / 10);
+    WITH_ALL_CPUS();
     if (!CALL(cuInit, 0) || !CALL(cuDeviceGetCount, &count)) return 0;
     if (count == 0) cuda_refuse("the NVIDIA driver has no device");
     return count;
@@ -143,9 +146,12 @@ bool gpu_describe(struct gpu *gpu, int index) {
 // The primary context is the one that the CUDA runtime uses, so device addresses are good for
 // libraries such as cuBLAS too.
 bool gpu_start(struct gpu *gpu) {
+    WITH_ALL_CPUS();
     return CALL(cuDevicePrimaryCtxRetain, &gpu->context, gpu->handle);
 }
-bool gpu_stop(struct gpu *gpu) { return CALL(cuDevicePrimaryCtxRelease_v2, gpu->handle); }
+bool gpu_stop(struct gpu *gpu) {
+    return CALL(cuDevicePrimaryCtxRelease_v2, gpu->handle) || gpu_driver_has_exited();
+}
 
 static CUlimit cuda_limit(enum gpu_limit limit) {
     return limit == LIMIT_STACK ? CU_LIMIT_STACK_SIZE : CU_LIMIT_MALLOC_HEAP_SIZE;

@@ -42,7 +42,7 @@ bool gpu_marker_create(const struct gpu *gpu, bool timed, gpu_marker *marker) {
 
 bool gpu_marker_destroy(const struct gpu *gpu, gpu_marker marker) {
     IN_CONTEXT(gpu);
-    return CALL(cuEventDestroy_v2, marker);
+    return CALL(cuEventDestroy_v2, marker) || gpu_driver_has_exited();
 }
 
 bool gpu_marker_record(const struct gpu *gpu, gpu_marker marker, gpu_stream stream) {

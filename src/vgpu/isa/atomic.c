@@ -110,7 +110,7 @@ static const struct instruction *fence(struct thread *thread, const struct instr
     if (named != FLAG_ACQUIRE) release(thread, scope_of(in));
     if (named != FLAG_RELEASE) acquire(thread, scope_of(in));
     fence_seq_cst();
-    return in + 1;
+    return pause_at(thread, in) ? end_turn(thread, in + 1) : in + 1;
 }
 
 #define ORDERED "relaxed|acquire|release|acq_rel? " SCOPES "? global|" SHARED "? "

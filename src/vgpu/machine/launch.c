@@ -48,8 +48,8 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
     const struct function *kernel = launch->request.kernel;
     struct thread *thread = &team->threads[number];
     uint64_t stack = (team->number * MAX_TEAM_THREADS + number) << STACK_WINDOW_BITS;
-    // On hardware all stacks have the same addresses. GCC relies on that: it copies a frame to other
-    // threads, with the pointers into it.
+    // On hardware all stacks have the same addresses. GCC relies on that: it copies a frame to
+    // other threads, with the pointers into it.
     thread->windows[SPACE_LOCAL] = STACK_WINDOWS + (launch->in_lockstep ? 0 : stack % WINDOWS_SIZE);
     thread->windows[SPACE_SHARED] =
         SHARED_WINDOWS + (team->number << SHARED_WINDOW_BITS) % WINDOWS_SIZE;
@@ -64,7 +64,7 @@ static void start_thread(struct launch *launch, struct team *team, uint32_t numb
     thread->stack_top = thread->stack_used = 0;
     thread->heap_held = thread->most_heap_held = 0;
     thread->own_view =
-        (struct view){.started = launch->store_time, .warp = warp_of(thread), .team = team};
+        (struct view){.started = launch->memory_time, .warp = warp_of(thread), .team = team};
     thread->view = &(launch->in_lockstep ? lanes_of(thread) : thread)->own_view;
     push_frame(thread, kernel, NULL);
     if (kernel->parameters.count) {

@@ -48,9 +48,17 @@ struct poll {
 
 enum scope { SCOPE_WARP, SCOPE_TEAM, SCOPE_DEVICE, SCOPE_COUNT };
 
-// How far a thread has ordered its accesses with others', in the times of stores (ordering.h).
+enum { KEPT_RELEASES = 4 };
+
+// The times of the latest releases, the newest first.
+struct releases {
+    uint64_t times[KEPT_RELEASES];
+};
+
+// How far a thread has ordered its accesses with others', by the clock of ordering.h.
 struct view {
-    uint64_t started, released, acquired[SCOPE_COUNT];
+    uint64_t started, acquired[SCOPE_COUNT];
+    struct releases releases;
     struct warp *warp;
     struct team *team;
 };
@@ -93,7 +101,7 @@ struct thread {
 };
 
 struct warp {
-    uint64_t released;              // When a lane last released to the team.
+    struct releases releases;       // Of its lanes to the team.
     uint64_t acquired[SCOPE_COUNT]; // What its lanes have passed on to each other.
     bool is_ready;                  // In lockstep, one of its lanes stands for it in `ready`.
     // Each of these is a set of lanes.
@@ -110,7 +118,8 @@ struct barrier {
 
 struct team {
     uint64_t number;
-    uint64_t released, acquired; // As for a warp, but to and from the device.
+    struct releases releases; // These two are as for a warp, but to and from the device.
+    uint64_t acquired;
     uint32_t live_warps, blocked_threads;
     unsigned char *shared; // With the dynamic part at launch->dynamic_shared_at.
     struct thread *threads;
@@ -160,7 +169,7 @@ struct launch {
     struct cached_range cache[2][ACCESS_SITES]; // For reads, and for writes.
     VECTOR(char) text;                          // Strings that a builtin has read from the device.
     struct printed printed;
-    uint64_t store_time;
+    uint64_t memory_time;
     struct recent_store recent_stores[RECENT_STORES];
     struct launch_result result;
     size_t report_size;
@@ -220,8 +229,9 @@ static inline uint64_t scramble(uint64_t x) {
 void schedule(struct launch *launch);
 void make_ready(struct thread *thread);
 
-// Called before a store to the address that the thread has just read, and after one that may signal
-// another thread. Returns true if its turn is to end, so that a racing thread gets in between.
+// Called before a store to the address that the thread has just read, after one that may signal
+// another thread, and after a fence. Returns true if its turn is to end, so that a racing thread
+// gets in between.
 bool pause_at(struct thread *thread, const struct instruction *in);
 
 // Notes that the thread has taken heap memory or, if `bytes` is negative, given it back. Pauses

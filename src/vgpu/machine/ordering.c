@@ -1,24 +1,41 @@
 #include "vgpu/machine/ordering.h"
 
+static void add_release(struct releases *releases, uint64_t time) {
+    memmove(releases->times + 1, releases->times, sizeof releases->times - sizeof time);
+    releases->times[0] = time;
+}
+
+// The first release from `time` on, or UINT64_MAX. One that is no longer known is taken to be at
+// once.
+static uint64_t first_release(const struct releases *releases, uint64_t time) {
+    uint64_t first = UINT64_MAX;
+    for (unsigned i = 0; i < KEPT_RELEASES; i++) {
+        if (releases->times[i] < time) return first;
+        first = releases->times[i];
+    }
+    return time;
+}
+
 // A release also passes on what the thread's warp or team has released to it, and what it has seen.
 void release(struct thread *thread, enum scope scope) {
     struct view *view = thread->view;
     struct warp *warp = view->warp;
     struct team *team = view->team;
-    view->released = thread->launch->store_time;
+    uint64_t now = ++thread->launch->memory_time;
+    add_release(&view->releases, now);
     for (enum scope wider = SCOPE_TEAM; wider <= SCOPE_DEVICE; wider++)
         warp->acquired[wider] = max_u64(warp->acquired[wider], view->acquired[wider]);
     if (scope == SCOPE_WARP) return;
-    warp->released = view->released;
+    add_release(&warp->releases, now);
     team->acquired = max_u64(team->acquired, warp->acquired[SCOPE_DEVICE]);
-    if (scope == SCOPE_DEVICE) team->released = view->released;
+    if (scope == SCOPE_DEVICE) add_release(&team->releases, now);
 }
 
 void acquire(struct thread *thread, enum scope scope) {
     struct view *view = thread->view;
     for (enum scope each = SCOPE_WARP; each <= SCOPE_DEVICE; each++)
         view->acquired[each] = each <= scope
-                                   ? thread->launch->store_time
+                                   ? thread->launch->memory_time
                                    : max_u64(view->acquired[each], view->warp->acquired[each]);
     if (scope == SCOPE_TEAM)
         view->acquired[SCOPE_DEVICE] = max_u64(view->acquired[SCOPE_DEVICE], view->team->acquired);
@@ -26,15 +43,14 @@ void acquire(struct thread *thread, enum scope scope) {
 
 static bool happens_before(const struct recent_store *store, const struct view *reader) {
     const struct view *writer = store->writer;
-    uint64_t time = store->time;
     // If the writer's team has made way for another, what it released is no longer known.
-    if (time <= writer->started) return reader->acquired[SCOPE_DEVICE] >= time;
+    if (store->time <= writer->started) return reader->acquired[SCOPE_DEVICE] >= store->time;
     if (writer == reader) return true;
-    if (writer->released < time) return false;
+    uint64_t time = first_release(&writer->releases, store->time);
     if (writer->warp == reader->warp) return reader->acquired[SCOPE_WARP] >= time;
-    if (writer->warp->released < time) return false;
+    time = first_release(&writer->warp->releases, time);
     if (writer->team == reader->team) return reader->acquired[SCOPE_TEAM] >= time;
-    return writer->team->released >= time && reader->acquired[SCOPE_DEVICE] >= time;
+    return reader->acquired[SCOPE_DEVICE] >= first_release(&writer->team->releases, time);
 }
 
 // Three stores in four are slow, as the seed has it. One stays hidden to the end of the first turn
@@ -42,6 +58,15 @@ static bool happens_before(const struct recent_store *store, const struct view *
 static bool is_on_its_way(const struct launch *launch, const struct recent_store *store) {
     return scramble(launch->request.seed ^ store->time << 8) % 4 &&
            (!store->missed_at || store->missed_at == launch->turn);
+}
+
+// Moves a value of the store to where its bytes lie in an access, and drops those outside it.
+static uint64_t as_part_of(const struct recent_store *store, uint32_t value, uint64_t address,
+                           unsigned size) {
+    uint64_t bytes = zero_extend(value, 8 * store->size);
+    return zero_extend(store->address < address ? bytes >> 8 * (address - store->address)
+                                                : bytes << 8 * (store->address - address),
+                       8 * size);
 }
 
 // The stores to the one or two words of an access that do not happen before it.
@@ -64,9 +89,9 @@ static struct unordered find_unordered(struct thread *thread, uint64_t address, 
         }
         found.stores[found.count++] = store;
         // The host or another kernel may have stored there since.
-        found.may_be_missed &=
-            store->size <= size && is_on_its_way(thread->launch, store) &&
-            !zero_extend(newest >> 8 * (store->address - address) ^ store->new, 8 * store->size);
+        found.may_be_missed &= is_on_its_way(thread->launch, store) &&
+                               (newest & as_part_of(store, UINT32_MAX, address, size)) ==
+                                   as_part_of(store, store->new, address, size);
     }
     return found;
 }
@@ -84,8 +109,7 @@ uint64_t value_seen(struct thread *thread, uint64_t address, unsigned size, uint
     for (unsigned i = 0; i < found.count; i++) {
         struct recent_store *store = found.stores[i];
         store->missed_at = thread->launch->turn;
-        newest ^= zero_extend(store->old ^ store->new, 8 * store->size)
-                  << 8 * (store->address - address);
+        newest ^= as_part_of(store, store->old ^ store->new, address, size);
     }
     return newest;
 }

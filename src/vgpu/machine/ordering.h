@@ -2,10 +2,10 @@
 // kernels get. But a launch remembers what its latest stores overwrote, and a load may still be
 // given that older value unless the store happens before it.
 //
-// Each store has a time. It counts as happening before a load if, since that time, its thread has
-// released it and the loading thread has acquired, each at a scope that holds both threads. That is
-// true whenever the PTX manual orders the two, so a correct kernel never sees an old value. It is
-// also true of some pairs that the manual leaves unordered, and those races go unnoticed.
+// Stores and releases tick a clock. A store counts as happening before a load if its thread has
+// released it and the loading thread has then acquired, each at a scope that holds both threads.
+// That is true whenever the PTX manual orders the two, so a correct kernel never sees an old value.
+// It is also true of some pairs that the manual leaves unordered, and those races go unnoticed.
 #pragma once
 
 #include "vgpu/machine/machine.h"
@@ -26,7 +26,7 @@ static inline bool is_contested(struct thread *thread, uint64_t address) {
 // Notes that `size` bytes, at most 8, have changed from `old` to `new`.
 static ALWAYS_INLINE void note_store(struct thread *thread, uint64_t address, unsigned size,
                                      uint64_t old, uint64_t new, bool is_atomic) {
-    uint64_t time = ++thread->launch->store_time;
+    uint64_t time = ++thread->launch->memory_time;
     for (unsigned offset = 0; offset < size; offset += WORD_BYTES)
         *recent_store_at(thread->launch, address + offset) =
             (struct recent_store){.address = address + offset,

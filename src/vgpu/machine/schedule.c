@@ -178,21 +178,32 @@ static void check_for_livelock(struct launch *launch, struct idleness *idle) {
         fault_in_launch(launch, "deadlock: threads spin on memory that no thread will change");
 }
 
-// No thread is ready. Waking just one whose value has changed keeps a contended lock cheap.
-static void wake_pollers(struct launch *launch, struct idleness *idle) {
+// Waking just one whose value has changed keeps a contended lock cheap.
+static bool wake_one_poller(struct launch *launch) {
     thread_list *polling = &launch->polling;
-    if (!polling->count) fault_in_launch(launch, "deadlock: every thread waits for others");
     size_t index = random_below(next_random(launch), polling->count);
     for (size_t left = polling->count; left--; index = index + 1 < polling->count ? index + 1 : 0) {
         if (!poll_may_have_changed(polling->at[index])) continue;
         make_ready(take(polling, index));
         launch->progress++;
+        return true;
+    }
+    return false;
+}
+
+// No thread is ready. Those that are paused go on only when nobody can make use of the pause.
+static void find_work(struct launch *launch, struct idleness *idle) {
+    if ((launch->may_exhaust_heap && launch_admit_team(launch, NULL)) || wake_one_poller(launch))
+        return;
+    if (launch->paused.count) {
+        make_ready(take(&launch->paused, random_below(next_random(launch), launch->paused.count)));
         return;
     }
+    if (!launch->polling.count) fault_in_launch(launch, "deadlock: every thread waits for others");
     if (idle->progress == launch->progress && idle->rounds && launch_admit_team(launch, NULL))
         return;
     check_for_livelock(launch, idle);
-    wake_all(polling);
+    wake_all(&launch->polling);
 }
 
 static void run_turns(struct launch *launch) {
@@ -206,10 +217,9 @@ static void run_turns(struct launch *launch) {
             fault_in_launch(launch, "step limit: the kernel has not ended after %lu instructions",
                             limit);
         refresh_cache(launch);
-        if (!launch->ready.count && launch->may_exhaust_heap) launch_admit_team(launch, NULL);
-        if (!launch->ready.count || launch->steps >= launch->pause_end) wake_all(&launch->paused);
+        if (launch->steps >= launch->pause_end) wake_all(&launch->paused);
         if (!launch->ready.count)
-            wake_pollers(launch, &idle);
+            find_work(launch, &idle);
         else if (launch->polling.count && launch->turn % TURNS_PER_POLL == 0)
             make_ready(
                 take(&launch->polling, random_below(next_random(launch), launch->polling.count)));

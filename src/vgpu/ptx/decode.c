@@ -118,6 +118,7 @@ static void add_written(struct parser *parser, struct instruction *in, const cha
 
 static void emit_form(struct parser *parser, const struct form *form, struct instruction in,
                       struct written *written) {
+    if (!*form->operands) in.site = parser->sites++ % ACCESS_SITES; // A fence is a place to pause.
     for (const char *letter = form->operands; *letter; letter++)
         if (*letter != '|') add_written(parser, &in, letter, written++);
     emit(parser, in);

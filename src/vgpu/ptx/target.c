@@ -6,14 +6,16 @@
 enum { NEWEST_PTX_MAJOR = 9 };
 
 // An instruction that has all of the words, in its opcode or among its modifiers, and at least so
-// many operands, needs this target and this version. Those of sm_60 and PTX 6.0 are not listed.
+// many operands, needs this target and this version. A word after "!" must be absent. Those of
+// sm_60 and PTX 6.0 are not listed.
 static const struct novelty {
-    const char *words[2];
+    const char *words[3];
     unsigned target, version, operands;
 } novelties[] = {
     {{"alloca"}, 52, 73, 0},
     {{"stacksave"}, 52, 73, 0},
     {{"stackrestore"}, 52, 73, 0},
+    {{"shared::cta"}, 52, 78, 0},
     {{"fence"}, 70, 60, 0},
     {{"relaxed"}, 70, 60, 0},
     {{"acquire"}, 70, 60, 0},
@@ -26,6 +28,7 @@ static const struct novelty {
     {{"szext"}, 70, 76, 0},
     {{"mmio"}, 70, 82, 0},
     {{"b128"}, 70, 83, 0},
+    {{"set", "u32", "f16x2"}, 53, 65, 0},
     {{"tanh"}, 75, 70, 0},
     {{"ex2", "f16"}, 75, 70, 0},
     {{"ex2", "f16x2"}, 75, 70, 0},
@@ -40,6 +43,8 @@ static const struct novelty {
     {{"max", "f16"}, 80, 70, 0},
     {{"min", "f16x2"}, 80, 70, 0},
     {{"max", "f16x2"}, 80, 70, 0},
+    {{"L2::256B"}, 80, 74, 0},
+    {{"satfinite", "!e4m3x2", "!e5m2x2"}, 70, 81, 0},
     {{"xorsign"}, 86, 72, 0},
     {{"e4m3x2"}, 89, 78, 0},
     {{"e5m2x2"}, 89, 78, 0},
@@ -53,6 +58,13 @@ static const struct novelty {
     {{"sub", "bf16x2"}, 90, 78, 0},
     {{"mul", "bf16x2"}, 90, 78, 0},
     {{"setp", "bf16x2"}, 90, 78, 0},
+    {{"set", "bf16"}, 90, 78, 0},
+    {{"ex2", "bf16"}, 90, 78, 0},
+    {{"tanh", "bf16"}, 90, 78, 0},
+    {{"set", "bf16x2"}, 90, 78, 0},
+    {{"ex2", "bf16x2"}, 90, 78, 0},
+    {{"tanh", "bf16x2"}, 90, 78, 0},
+    {{"cvt", "bf16", "!f32"}, 90, 78, 0},
     {{"elect"}, 90, 80, 0},
     {{"u16x2"}, 90, 80, 0},
     {{"s16x2"}, 90, 80, 0},
@@ -71,7 +83,6 @@ static const struct novelty {
 };
 
 static bool has_word(struct token mnemonic, const char *word) {
-    if (!word) return true;
     const char *end = mnemonic.text + mnemonic.length;
     for (const char *at = mnemonic.text; at < end; at++) {
         struct token part = {.text = at};
@@ -81,11 +92,18 @@ static bool has_word(struct token mnemonic, const char *word) {
     return false;
 }
 
+static bool has_words(struct token mnemonic, const struct novelty *new) {
+    for (size_t i = 0; i < COUNT_OF(new->words) && new->words[i]; i++) {
+        bool is_negated = new->words[i][0] == '!';
+        if (has_word(mnemonic, new->words[i] + is_negated) == is_negated) return false;
+    }
+    return true;
+}
+
 void require_available(struct parser *parser, struct token mnemonic, const char *shape) {
     for (const struct novelty *new = novelties; new < novelties + COUNT_OF(novelties); new ++) {
         if ((parser->target >= new->target && parser->version >= new->version) ||
-            !has_word(mnemonic, new->words[0]) || !has_word(mnemonic, new->words[1]) ||
-            strlen(shape) < new->operands)
+            !has_words(mnemonic, new) || strlen(shape) < new->operands)
             continue;
         refuse(parser,
                "'%.*s' needs sm_%u and PTX %u.%u, but the module is for sm_%u and PTX %u.%u",

@@ -1,5 +1,7 @@
 // Shared libraries, dlopen, fork and exit.
+#include <dirent.h>
 #include <dlfcn.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -84,6 +86,44 @@ TEST(exit_handlers_use_the_device_before_its_destructors_run) {
     struct outcome outcome = RUN_SCENARIO(exits_with_a_handler_and_a_plugin);
     CHECK_TEXT(outcome.output, "handler got 2 on the GPU\ndevice tally 101\n");
     CHECK_EQ(outcome.status, 0);
+}
+
+static void pause_hard(void) { printf("paused: %d\n", omp_pause_resource(omp_pause_hard, 0)); }
+
+SCENARIO(pauses_after_the_driver_has_ended) {
+    static int x;
+    CHECK_EQ(atexit(pause_hard), 0);
+#pragma omp target enter data map(to : x)
+#pragma omp target nowait
+    x++;
+#pragma omp taskwait
+    CHECK_EQ(open_plugin().count_calls(), 101);
+}
+
+TEST(a_hard_pause_may_come_after_the_driver_has_ended) {
+    struct outcome outcome = RUN_SCENARIO(pauses_after_the_driver_has_ended);
+    CHECK_TEXT(outcome.output, "device tally 101\npaused: 0\n");
+    CHECK_EQ(outcome.status, 0);
+}
+
+static int count_cpus(pid_t thread) {
+    cpu_set_t cpus;
+    CHECK_EQ(sched_getaffinity(thread, sizeof cpus, &cpus), 0);
+    return CPU_COUNT(&cpus);
+}
+
+PROCESS_TEST(the_driver_s_threads_do_not_inherit_the_cpu_of_a_bound_thread, "OMP_NUM_THREADS=1") {
+    int all = count_cpus(0), x = 0;
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    CHECK_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    CHECK(linked_add(&x, 1));
+    DIR *threads = opendir("/proc/self/task");
+    for (const struct dirent *entry; (entry = readdir(threads));) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (thread) CHECK_EQ(count_cpus(thread), thread == getpid() ? 1 : all);
+    }
+    closedir(threads);
 }
 
 SCENARIO(exits_with_a_region_in_flight) {
