@@ -6,7 +6,7 @@ build = MAKEFLAGS=--no-print-directory cmake --build $(BUILD) --parallel $(JOBS)
 MAKEFLAGS += --no-print-directory
 
 # Targets that CMake defines under the same name.
-passed_on = soak bench bench-apps bench-gpu gpu-resources test-device-full bench-vgpu
+passed_on = soak soak-gpu gpu-kit bench bench-apps bench-gpu gpu-resources test-device-full bench-vgpu
 
 .PHONY: all configure demo test test-page lint deb record-exports test-gcc-offload bench-scale clean $(passed_on)
 .PHONY: wheel dist test-release

@@ -19,13 +19,10 @@ add_custom_command(OUTPUT ${here}/cuda_kernels.ptx ${here}/cuda_kernels.cubin VE
 
 heddle_gpu_program(gpu-bench SOURCES main.c expected.c openmp_kernels.c cuda_launch.c
   OPTIONS -O3 -std=gnu23 -I${here} -I${PROJECT_SOURCE_DIR}/src
-  DEPENDS ${here}/cuda_kernels.ptx LINK -Wl,-rpath,$ORIGIN/lib)
+  DEPENDS ${here}/cuda_kernels.ptx)
 
-# portable/ needs nothing but glibc and NVIDIA's driver.
 add_custom_target(bench-gpu USES_TERMINAL VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E copy_directory ${HEDDLE_LIB_DIR} portable/lib
-  COMMAND ${CMAKE_COMMAND} -E copy ${here}/gpu-bench portable/
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${HEDDLE_BIN_DIR}/heddle ${here}/portable/gpu-bench)
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${HEDDLE_BIN_DIR}/heddle ${here}/gpu-bench)
 add_dependencies(bench-gpu gpu-bench heddle vgpu)
 
 add_custom_target(gpu-resources VERBATIM

@@ -268,10 +268,16 @@ class Mender : public ASTConsumer, DynamicRecursiveASTVisitor {
             context, ALIGNMENT_ANNOTATION + std::to_string(alignment), nullptr, 0));
     }
 
+    // A private copy would get the very memory of its original, if that has its address taken in
+    // the same function. The attribute that ties the two has no other use.
     template <class Names> void mend_copies(Names names) {
-        for (Expr *name : names)
-            if (auto *copy = dyn_cast_or_null<DeclRefExpr>(name))
-                if (auto *variable = dyn_cast<VarDecl>(copy->getDecl())) mend_local(variable, true);
+        for (Expr *name : names) {
+            auto *reference = dyn_cast_or_null<DeclRefExpr>(name);
+            auto *copy = reference ? dyn_cast<VarDecl>(reference->getDecl()) : nullptr;
+            if (!copy || !copy->isImplicit()) continue;
+            copy->dropAttr<OMPReferencedVarAttr>();
+            mend_local(copy, true);
+        }
     }
 
     bool VisitVarDecl(VarDecl *variable) override {
@@ -280,6 +286,8 @@ class Mender : public ASTConsumer, DynamicRecursiveASTVisitor {
     }
 
     bool VisitStmt(Stmt *statement) override {
+        if (auto *loop = dyn_cast<OMPLoopDirective>(statement); loop && on_device())
+            mend_copies(loop->private_counters());
         if (auto *directive = dyn_cast<OMPExecutableDirective>(statement))
             for (OMPClause *const &clause : directive->clauses())
                 const_cast<OMPClause *&>(clause) = mend(*directive, clause);
@@ -317,6 +325,12 @@ class Mender : public ASTConsumer, DynamicRecursiveASTVisitor {
                     refuse(context, item->getExprLoc(),
                            "'in_reduction' on 'target' takes whole variables only; name a scalar "
                            "or a whole array");
+        if (auto *allocators = dyn_cast<OMPUsesAllocatorsClause>(clause))
+            for (unsigned i = 0; i < allocators->getNumberOfAllocators(); i++)
+                if (const Expr *traits = allocators->getAllocatorData(i).AllocatorTraits)
+                    refuse(context, traits->getExprLoc(),
+                           "'uses_allocators' cannot take traits to a GPU; call "
+                           "omp_init_allocator inside the region");
         // ImpliedMaps does not see a directive that is written as an attribute, and does not help a
         // variable that is firstprivate too.
         if (!isa<OMPLastprivateClause, OMPLinearClause>(clause) || clause->isImplicit()) return;

@@ -88,6 +88,10 @@ bool is_constant(Value value, int64_t number) {
 
 bool is_pointer(Value value) { return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind; }
 
+bool is_atomic(Value instruction) {
+    return LLVMIsAtomic(instruction) && !LLVMIsAFenceInst(instruction);
+}
+
 bool is_kernel(Value function) {
     return LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv;
 }

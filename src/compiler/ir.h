@@ -47,6 +47,7 @@ void find_calls(struct set *found, const char *prefix);
 Value only_call_in(Value function, const char *prefix); // NULL if there is none, or several.
 bool is_constant(Value value, int64_t number);
 bool is_pointer(Value value);
+bool is_atomic(Value instruction);
 bool is_kernel(Value function);
 unsigned space_of(Value pointer);
 

@@ -27,7 +27,7 @@ heddle_gpu_program(offload-rules-O0 SOURCES ${rules} OPTIONS ${options} -O0 LINK
 heddle_gpu_program(offload-unified SOURCES unified.c OPTIONS ${options} -O1 LINK ${harness})
 heddle_gpu_program(offload-library SOURCES ${library} LINK ${harness} offload-linked
                    OPTIONS ${options} -O1 -gline-tables-only
-                   -DPLUGIN="${CMAKE_CURRENT_BINARY_DIR}/liboffload-plugin.so")
+                   -DPLUGIN="liboffload-plugin.so")
 add_dependencies(offload-library offload-plugin)
 
 # offload_test(NAME PROGRAM SETTING...)

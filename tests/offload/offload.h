@@ -7,6 +7,10 @@
 
 #define PRESENT(address) omp_target_is_present(address, omp_get_default_device())
 
+// The tests also run on a machine's own GPUs, of which there may be only one.
+#define NEEDS_TWO_DEVICES()                                                                        \
+    if (omp_get_num_devices() != 2) SKIP("it needs exactly two devices")
+
 // What the device holds for an int that is present. Nothing is copied for `address` itself.
 static inline int on_device(const int *address) {
     const int *there = (const int *)omp_get_mapped_ptr(address, omp_get_default_device());

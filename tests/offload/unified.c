@@ -34,3 +34,11 @@ TEST(close_makes_a_copy_that_later_constructs_use) {
     }
     CHECK_EQ(x, 2);
 }
+
+TEST(device_allocation_is_a_valid_host_pointer) {
+    int *cell = omp_target_alloc(sizeof *cell, 0);
+#pragma omp target
+    *cell = 7;
+    CHECK_EQ(*cell, 7);
+    omp_target_free(cell, 0);
+}

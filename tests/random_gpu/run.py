@@ -39,6 +39,8 @@ def check(options: argparse.Namespace, seed: int, cases: list[int]) -> str | Non
         source.write_text(Generator(language, seed).program(cases))
         build = [options.heddle, language.command, "--gpu", "-w", *level, source, "-o", program]
         run = [options.heddle, "run", "--virtual-gpu", "--seed", str(seed + 1)]
+        if options.keep:
+            return attempt(*build, "-o", options.keep / f"random-{options.language}-{seed}")
         return attempt(*build) or attempt(*run, "--step-limit", "2000000000", "--", program)
 
 
@@ -49,6 +51,7 @@ def main() -> None:
     parser.add_argument("--language", choices=LANGUAGES, default="c")
     parser.add_argument("--cases", type=int, default=8, help="regions in each program")
     parser.add_argument("--seconds", type=float, default=float(os.environ.get("DURATION", 1200)))
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="only build, into this folder")
     parser.add_argument("--print", type=int, metavar="CASE", help="print one case and do no more")
     options = parser.parse_args()
     if options.print is not None:

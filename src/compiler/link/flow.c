@@ -98,6 +98,7 @@ static bool is_combining(struct search *search, Value instruction, const struct 
 }
 
 static void note_access(struct search *search, struct lead lead, Value instruction, bool writes) {
+    search->flow.has_atomics |= lead.depth == 0 && is_atomic(instruction);
     if (lead.depth > 0 || !is_in_region(lead.frame)) return;
     if (is_combining(search, instruction, lead.frame))
         search->flow.takes_reduction = true;

@@ -18,6 +18,7 @@ static bool is_runtime_call(Value call) {
 static void add_edges(struct graph *graph, struct node *node) {
     FOR_INSTRUCTIONS (call, node->function) {
         node->calls_indirectly |= is_indirect_call(call);
+        node->has_atomics |= is_atomic(call);
         if (!callee_of(call)) continue;
         struct set *edges = calls(call, PARALLEL_ENTRY) ? &node->regions : &node->callees;
         unsigned count = LLVMGetNumOperands(call);
@@ -118,6 +119,15 @@ bool graph_is_recursive(const struct graph *graph, const struct node *node) {
     set_add(&nodes, &start);
     graph_extend(graph, &nodes, true);
     return set_has(&nodes, node);
+}
+
+bool graph_reaches_atomics(const struct graph *graph, const struct node *node) {
+    SCOPED_SET nodes = {0};
+    set_add(&nodes, node);
+    graph_extend(graph, &nodes, true);
+    FOR_SET (struct node *, callee, nodes)
+        if (callee->has_atomics) return true;
+    return false;
 }
 
 bool graph_opens_region(const struct graph *graph, const struct node *node) {

@@ -10,7 +10,7 @@ struct node {
     Value function;
     struct set callees; // Nodes. They include what the runtime calls back, such as a task's body.
     struct set regions; // The nodes of the parallel regions that it opens.
-    bool calls_indirectly;
+    bool calls_indirectly, has_atomics;
     unsigned contexts;
     struct set kernels; // The nodes of those that may run it.
 };
@@ -32,4 +32,5 @@ struct node *graph_node(const struct graph *graph, Value function);
 void graph_extend(const struct graph *graph, struct set *nodes, bool into_regions);
 
 bool graph_is_recursive(const struct graph *graph, const struct node *node);
+bool graph_reaches_atomics(const struct graph *graph, const struct node *node);
 bool graph_opens_region(const struct graph *graph, const struct node *node);

@@ -234,12 +234,13 @@ static void place(bool on_stack_too) {
         bool has_workers =
             node->contexts & IN_GENERIC_SEQUENCE && graph_opens_region(&placer.graph, node);
         SCOPED_SET locals = {0};
-        find_locals(&locals, node->function, on_stack_too && has_workers);
+        bool has_atomics = graph_reaches_atomics(&placer.graph, node);
+        find_locals(&locals, node->function, on_stack_too && (has_workers || has_atomics));
         FOR_SET (Value, local, locals) {
             struct flow flow = flow_of(local);
             // Sequential code that opens no region has no thread to share with.
             if ((has_workers && (flow.escapes || flow.reaches_region)) ||
-                (node->contexts & IN_REGION && flow.escapes))
+                ((has_atomics || node->contexts & IN_REGION) && flow.escapes) || flow.has_atomics)
                 set_add(&shared, local);
             else if (!LLVMIsAAllocaInst(local))
                 move_to_stack(local);

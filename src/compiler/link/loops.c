@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/link/graph.h"
 #include "compiler/link/kernel.h"
 #include "compiler/link/steps.h"
 #include "device/compiler.h"
+#include "device/launch.h"
 
 #define DISTRIBUTE "__kmpc_distribute_static_init_"
 #define FOR "__kmpc_for_static_init_"
@@ -94,10 +96,31 @@ static void redirect(Value call, const char *prefix, const char *width, Value th
     free(name);
 }
 
+// A region that shares a distributed loop is handed the bounds of the team's chunk.
+static bool shares_bounds(Value distribute) {
+    SCOPED_SET loads = {0};
+    find_loads(&loads, LLVMGetOperand(distribute, LOWER));
+    FOR_SET (Value, load, loads) {
+        Value user = only_user(load);
+        if (user && LLVMIsAZExtInst(user)) user = only_user(user);
+        if (user && LLVMIsAIntToPtrInst(user)) return true;
+    }
+    return false;
+}
+
+// clang takes `teams loop` on a line of its own for a combined loop, but opens no region. Every
+// thread would run the first iteration of each chunk, and no thread the others.
+static void mend_teams_loop(const struct graph *graph, Value distribute) {
+    Type type = LLVMTypeOf(LLVMGetOperand(distribute, CHUNK));
+    LLVMSetOperand(distribute, CHUNK, LLVMConstInt(type, 1, false));
+    FOR_SET (struct node *, kernel, graph_node(graph, function_of(distribute))->kernels)
+        kernel_set(kernel->function, FIELD_MODE, KERNEL_GENERIC);
+}
+
 // Every team must have the same number of threads, which is certain if the clauses are constants.
 static void fuse(Value distribute) {
     Value region = only_call_in(function_of(distribute), PARALLEL_ENTRY);
-    if (!region || !has_default_chunk(distribute)) return;
+    if (!region) return;
     Value threads = LLVMGetOperand(region, PARALLEL_THREADS), loop = find_inner_loop(region);
     Block after = find_exit(region);
     if (!loop || !after || !is_constant(LLVMGetOperand(region, PARALLEL_ACTIVE), 1) ||
@@ -113,6 +136,12 @@ static void fuse(Value distribute) {
 void loops_fuse(void) {
     SCOPED_SET loops = {0};
     find_calls(&loops, DISTRIBUTE);
-    FOR_SET (Value, loop, loops)
-        if (only_call_in(function_of(loop), DISTRIBUTE)) fuse(loop);
+    SCOPED_GRAPH graph = graph_build();
+    FOR_SET (Value, loop, loops) {
+        if (!has_default_chunk(loop)) continue;
+        if (!shares_bounds(loop))
+            mend_teams_loop(&graph, loop);
+        else if (only_call_in(function_of(loop), DISTRIBUTE))
+            fuse(loop);
+    }
 }

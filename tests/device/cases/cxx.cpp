@@ -88,3 +88,47 @@ DEVICE_TEST(private_copies_in_regions_and_tasks_are_destroyed) {
     }
     CHECK_EQ(alive, 0);
 }
+
+struct square : shape {
+    int corners() const override { return 4; }
+};
+
+DEVICE_TEST(a_mapped_object_has_its_virtual_functions) {
+    square on_host;
+    shape *mapped = &on_host;
+    int corners = 0;
+#pragma omp target map(to : on_host) map(corners)
+    corners = mapped->corners() + square().corners();
+    CHECK_EQ(corners, 8);
+}
+
+static int first_ticket(int *tickets) {
+    static const int first = __atomic_add_fetch(tickets, 1, __ATOMIC_RELAXED);
+    return first;
+}
+
+DEVICE_TEST(one_thread_initializes_a_static_variable) {
+    int tickets = 0;
+#pragma omp target teams distribute parallel for num_teams(2) map(tickets)
+    for (int i = 0; i < 200; i++) CHECK_EQ(first_ticket(&tickets), 1);
+    CHECK_EQ(tickets, 1);
+}
+
+struct tally {
+    int count;
+    tally() : count(3) {}
+};
+
+DEVICE_TEST(a_team_constructs_its_private_object_once) {
+    tally shared;
+    int seen = 0;
+#pragma omp target private(shared) map(seen)
+#pragma omp parallel num_threads(40)
+    {
+#pragma omp atomic
+        shared.count++;
+#pragma omp barrier
+        if (omp_get_thread_num() == 39) seen = shared.count;
+    }
+    CHECK_EQ(seen, 43);
+}

@@ -6,6 +6,7 @@
 enum { THREADS = 6 };
 
 TEST(threads_map_their_own_data_on_two_devices) {
+    NEEDS_TWO_DEVICES();
 #pragma omp parallel num_threads(THREADS)
     for (int round = 0; round < 40; round++) {
         int a[8], first = 100 * omp_get_thread_num() + round;

@@ -96,7 +96,8 @@ SCENARIO(runs_on_the_host) {
 }
 
 TEST(without_a_gpu_regions_run_on_the_host_in_silence) {
-    struct outcome outcome = RUN_SCENARIO(runs_on_the_host, "HEDDLE_VGPU_DEVICES=0");
+    struct outcome outcome =
+        RUN_SCENARIO(runs_on_the_host, "HEDDLE_VGPU_DEVICES=0", "CUDA_VISIBLE_DEVICES=-1");
     CHECK_TEXT(outcome.output, "");
     CHECK_EQ(outcome.status, 0);
     outcome = RUN_SCENARIO(runs_on_the_host, "OMP_TARGET_OFFLOAD=disabled");

@@ -68,18 +68,19 @@ static void use_entries_of_clang_19(void) {
 }
 
 REFUSAL_TEST(older_compiler_is_refused, "built by clang-19 or older", use_entries_of_clang_19())
-REFUSAL_TEST(later_gpu_is_refused, "is for sm_120, which", add_text(PTX("sm_120")))
+REFUSAL_TEST(later_gpu_is_refused, "is for sm_990, which", add_text(PTX("sm_990")))
 REFUSAL_TEST(specific_gpu_is_refused, "is for sm_89a, which", add_text(PTX("sm_89a")))
 REFUSAL_TEST(amd_code_is_refused, "is for an AMD GPU", add_elf(EM_AMDGPU))
-REFUSAL_TEST(cubin_is_refused_by_the_virtual_gpu, "is a cubin", add_elf(EM_CUDA))
+// The virtual GPU runs no cubin, and a real one none that names no architecture.
+REFUSAL_TEST(cubin_is_refused, "its device code is", add_elf(EM_CUDA))
 REFUSAL_TEST(bitcode_is_refused, "is LLVM bitcode", add_text("BC\xc0\xde"))
 REFUSAL_TEST(empty_image_is_refused, "neither PTX nor a cubin", add_text(""))
 REFUSAL_TEST(other_device_runtime_is_refused, "does not hold Heddle's device runtime",
-             add_text(PTX("sm_90") ".global .u64 kernel_kernel_environment[6];"))
-REFUSAL_TEST(reverse_offload_is_refused, "requires reverse_offload", add_text(PTX("sm_90")),
+             add_text(PTX("sm_70") ".global .u64 kernel_kernel_environment[6];"))
+REFUSAL_TEST(reverse_offload_is_refused, "requires reverse_offload", add_text(PTX("sm_70")),
              entries[1].data = REQUIRES_REVERSE_OFFLOAD)
 REFUSAL_TEST(unified_memory_is_refused_without_the_hardware, "requires unified_shared_memory",
-             add_text(PTX("sm_90")), entries[1].data = REQUIRES_UNIFIED_MEMORY)
+             add_text(PTX("sm_70")), entries[1].data = REQUIRES_UNIFIED_MEMORY)
 
 static void register_late_and_launch(const char *image) {
     int x = 0;
@@ -90,18 +91,18 @@ static void register_late_and_launch(const char *image) {
     launch_registered_kernel();
 }
 
-SCENARIO(registers_a_refused_image_late) { register_late_and_launch(PTX("sm_120")); }
-SCENARIO(registers_malformed_ptx) { register_late_and_launch(PTX("sm_90") "nonsense\n"); }
+SCENARIO(registers_a_refused_image_late) { register_late_and_launch(PTX("sm_990")); }
+SCENARIO(registers_malformed_ptx) { register_late_and_launch(PTX("sm_70") "nonsense\n"); }
 
 TEST(late_library_that_cannot_run_stops_at_its_first_region) {
-    CHECK_STOPS(registers_a_refused_image_late, "is for sm_120");
+    CHECK_STOPS(registers_a_refused_image_late, "is for sm_990");
     CHECK_STOPS(registers_malformed_ptx, "the driver cannot load the device code of ");
 }
 
 PROCESS_TEST(best_of_several_images_is_chosen) {
     add_text(PTX("sm_70"));
     add_text(PTX("sm_80") ".visible .entry kernel(.param .u64 environment)\n{\n\tret;\n}\n");
-    add_text(PTX("sm_120"));
+    add_text(PTX("sm_990"));
     __tgt_register_lib(&binary);
     launch_registered_kernel();
 }

@@ -14,7 +14,7 @@ void ompx_dump_mapping_tables(void);
 #define HOST omp_get_initial_device()
 
 TEST(each_device_knows_its_number_and_has_its_own_uid) {
-    CHECK_EQ(omp_get_num_devices(), 2);
+    NEEDS_TWO_DEVICES();
     for (int device = 0; device <= HOST; device++) {
         int number = -1, count = -1;
 #pragma omp target device(device) map(from : number, count)
@@ -33,6 +33,7 @@ int per_device = 1;
 #pragma omp declare target enter(per_device)
 
 TEST(each_device_has_its_own_mappings_and_variables) {
+    NEEDS_TWO_DEVICES();
     int x = 10, seen[2];
 #pragma omp target data device(1) map(to : x)
     {
@@ -51,6 +52,7 @@ TEST(each_device_has_its_own_mappings_and_variables) {
 }
 
 TEST(memcpy_goes_every_way_with_offsets) {
+    NEEDS_TWO_DEVICES();
     int in[4] = {1, 2, 3, 4}, out[4] = {0};
     const size_t one = sizeof(int);
     int *a = omp_target_alloc(sizeof in, 0), *b = omp_target_alloc(sizeof in, 0);
@@ -179,6 +181,7 @@ PROCESS_TEST(pool_reuses_blocks_and_keeps_them_apart, "HEDDLE_OFFLOAD_POOL=64K")
 }
 
 TEST(interop_object_describes_the_device_and_lends_a_stream) {
+    NEEDS_TWO_DEVICES();
     omp_interop_t object = omp_interop_none;
     int x = 0;
 #pragma omp target nowait device(1) map(tofrom : x) depend(out : x)
