@@ -150,11 +150,17 @@ DEVICE_TEST(an_untied_task_keeps_its_locals) {
     CHECK_EQ(out, 7);
 }
 
-DEVICE_TEST(a_target_region_inside_another_shares_its_variables) {
+static int sum_in_a_region(void) {
     int cells[3] = {1, 2, 3}, sum = 0;
-#pragma omp target map(sum)
 #pragma omp target teams distribute parallel for firstprivate(cells) reduction(+ : sum)
     for (int i = 0; i < 90; i++) sum += cells[i % 3];
+    return sum;
+}
+
+DEVICE_TEST(a_target_region_inside_another_shares_its_variables) {
+    int sum;
+#pragma omp target map(from : sum)
+    sum = sum_in_a_region();
     CHECK_EQ(sum, 180);
 }
 
