@@ -331,8 +331,7 @@ class Mender : public ASTConsumer, DynamicRecursiveASTVisitor {
                     refuse(context, traits->getExprLoc(),
                            "'uses_allocators' cannot take traits to a GPU; call "
                            "omp_init_allocator inside the region");
-        // ImpliedMaps does not see a directive that is written as an attribute, and does not help a
-        // variable that is firstprivate too.
+        // ImpliedMaps does not see a directive that is written as an attribute.
         if (!isa<OMPLastprivateClause, OMPLinearClause>(clause) || clause->isImplicit()) return;
         const CapturedStmt *region = directive.getCapturedStmt(llvm::omp::OMPD_target);
         for (const Stmt *item : clause->children())

@@ -39,14 +39,14 @@ class GpuBuild(CommandTest):
 void f(int *p, int x, omp_allocator_handle_t own) {
 #pragma omp target nowait in_reduction(+ : p[0 : 2])
 p[0]++;
-#pragma omp target parallel for firstprivate(x) lastprivate(x)
+[[omp::directive(target parallel for lastprivate(x))]]
 for (int i = 0; i < 9; i++) x = i;
 const omp_alloctrait_t traits[1] = {{omp_atk_alignment, 64}};
 #pragma omp target uses_allocators(own(traits))
 x++;
 }
 """
-        result = self.compile("a.c", text, "-c")
+        result = self.compile("a.c", text, "-c", "-std=c23")
         self.assert_error(result, "a.c:3", "name a scalar or a whole array")
         self.assert_error(result, "a.c:5", "on a line of its own")
         self.assert_error(result, "a.c:8", "call omp_init_allocator")

@@ -83,15 +83,27 @@ class C:
         return [" ".join([self.sentinel + name, *clauses]), *body]
 
     def case(self, name: str, total: Variable, body: Lines) -> Lines:
-        return [f"static long long {name}(void) {{", f"long long {total.name} = 0;", *body,
-                f"return {total.name};", "}"]
+        return [
+            f"static long long {name}(void) {{",
+            f"long long {total.name} = 0;",
+            *body,
+            f"return {total.name};",
+            "}",
+        ]
 
     def program(self, functions: Lines, names: list[str]) -> Lines:
         checks = [
             f'if ({name}() != {name}_plain()) wrong = puts("{name} is wrong");' for name in names
         ]
-        return [C_START, *functions, "int main(void) {", "int wrong = 0;", *checks,
-                "return wrong != 0;", "}"]
+        return [
+            C_START,
+            *functions,
+            "int main(void) {",
+            "int wrong = 0;",
+            *checks,
+            "return wrong != 0;",
+            "}",
+        ]
 
 
 C_START = """\

@@ -27,10 +27,26 @@ CONSTRUCTS = {
         "target|parallel|for simd",
         "target|simd",
     ],
-    TEAM: ["parallel|for", "parallel|for", "parallel|for simd", "parallel loop", "simd", "taskloop"],
+    TEAM: [
+        "parallel|for",
+        "parallel|for",
+        "parallel|for simd",
+        "parallel loop",
+        "simd",
+        "taskloop",
+    ],
     THREAD: ["parallel|for", "simd", "taskloop"],
 }
-SCHEDULES = ["static", "static, 1", "static, 7", "dynamic", "dynamic, 3", "guided", "runtime", "auto"]
+SCHEDULES = [
+    "static",
+    "static, 1",
+    "static, 7",
+    "dynamic",
+    "dynamic, 3",
+    "guided",
+    "runtime",
+    "auto",
+]
 
 
 @dataclass(frozen=True)
@@ -128,7 +144,9 @@ class Generator:
         value = f"{total.name} * 31 + {self.language.whole('CELL')}"
         return self.for_all(variable, total.name, self.language.remainder(value, MODULUS))
 
-    def add_reduction(self, loop: Loop, place: Place, readable: tuple[Variable, ...]) -> Variable | None:
+    def add_reduction(
+        self, loop: Loop, place: Place, readable: tuple[Variable, ...]
+    ) -> Variable | None:
         operator = self.random.choice(["+", "+", "+", "max", "min", "or", "xor"])
         kinds = [
             kind
@@ -145,7 +163,9 @@ class Generator:
         loop.brings_back(variable, is_implied=True)
         return variable if operator == "+" else None
 
-    def reduce(self, loop: Loop, variable: Variable, operator: str, readable: tuple[Variable, ...]) -> None:
+    def reduce(
+        self, loop: Loop, variable: Variable, operator: str, readable: tuple[Variable, ...]
+    ) -> None:
         clause = f"reduction({self.language.operators[operator]}: {variable.name})"
         loop.add("teams parallel simd taskloop", clause)
         if loop.directives[-1].words[0] == "for" and not loop.has("simd") and self.chance(0.5):
@@ -162,7 +182,11 @@ class Generator:
         loop.variables.append(variable)
         loop.before += self.set_all(variable, "1", place.readable)
         directive = self.random.choice(loop.directives)
-        if directive.words != ["simd"] and not directive.has("loop") and self.chance(0.7, "firstprivate"):
+        if (
+            directive.words != ["simd"]
+            and not directive.has("loop")
+            and self.chance(0.7, "firstprivate")
+        ):
             directive.clauses.append(f"firstprivate({variable.name})")
         return variable
 
@@ -199,7 +223,9 @@ class Generator:
         if self.chance(0.4):
             loop.add("parallel", f"num_threads({choose([1, 3, 32, 40, 64])})")
         if self.chance(0.1):
-            loop.add("parallel", f"if(parallel: {self.language.remainder('3', choose([2, 3]))} > 0)")
+            loop.add(
+                "parallel", f"if(parallel: {self.language.remainder('3', choose([2, 3]))} > 0)"
+            )
         if self.chance(0.4, "schedule"):
             loop.add("for", f"schedule({choose(SCHEDULES)})")
         if self.chance(0.25, "dist_schedule"):
@@ -208,7 +234,9 @@ class Generator:
             loop.add("taskloop", choose(["grainsize(4)", "num_tasks(3)", "untied"]))
 
     def directives(self, level: int) -> list[Directive]:
-        choices = [c for c in CONSTRUCTS[level] if not set(re.split("[ |]", c)) & self.language.lacks]
+        choices = [
+            c for c in CONSTRUCTS[level] if not set(re.split("[ |]", c)) & self.language.lacks
+        ]
         text = re.sub(r"\|", lambda _: self.random.choice("  |"), self.random.choice(choices))
         return [Directive(part.split()) for part in text.split("|")]
 
@@ -283,7 +311,9 @@ class Generator:
         output, index = self.variable(LONG, count), self.variable(INT)
         spread = f"{index.name} * {scratch.length // count}"
         value = self.value(index.name, place.readable)
-        write = [line for cell in self.cells(scratch, spread) for line in language.assign(cell, value)]
+        write = [
+            line for cell in self.cells(scratch, spread) for line in language.assign(cell, value)
+        ]
         cell = self.cells(scratch, f"({count - 1} - {index.name}) * {scratch.length // count}")[-1]
         read = language.assign(language.element(output, index.name), language.whole(cell))
         loops = [language.loop(index.name, 0, count - 1, 1, body) for body in (write, read)]
@@ -291,7 +321,9 @@ class Generator:
             inner = [line for one in loops for line in language.construct("for", [], one, True)]
             lines = language.construct("parallel", [], language.scope([], inner), False)
         else:
-            lines = [line for one in loops for line in language.construct("parallel for", [], one, True)]
+            lines = [
+                line for one in loops for line in language.construct("parallel for", [], one, True)
+            ]
             if scratch.kind == INT and self.chance(0.7):
                 lines[:0] = language.call("fill", scratch.name, str(scratch.length), "2")
             lines = language.scope([], lines)

@@ -143,7 +143,8 @@ TEST(strided_update_with_subscripts_and_lengths_left_out) {
         fill_from(1, &cube[0][0][0], CELLS);
 #pragma omp target update to(cube[2][1 : 3][6])
         CHECK(cells_set() == 3 && on_device(&cube[2][3][6]) == cube[2][3][6]);
-#pragma omp target update to(cube[3][5][1 : : 3], cube[ : ][0][0])
+#pragma omp target update to(cube[3 : 1][5][1 : : 3])
+#pragma omp target update to(cube[0 : PLANES][0][0])
         CHECK(cells_set() == 10 && on_device(&cube[3][5][7]) == cube[3][5][7]);
     }
 }
