@@ -92,10 +92,10 @@ def pytorch() -> Job:
 
 JOBS: dict[str, tuple[Callable[[], Job], int]] = {
     "sklearn-small": (lambda: boosting(3_000), 40),
-    "sklearn-large": (lambda: boosting(150_000), 12),
-    "lightgbm": (light_gbm, 80),
-    "numpy": (numpy_beside_openmp, 120),
-    "pytorch": (pytorch, 40),
+    "sklearn-large": (lambda: boosting(150_000), 6),
+    "lightgbm": (light_gbm, 60),
+    "numpy": (numpy_beside_openmp, 80),
+    "pytorch": (pytorch, 12),
 }
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ docs/real-programs.md describes the method.
 
 import argparse
 import math
+import signal
 import statistics
 import subprocess
 import sys
@@ -40,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
             help=f"some of {','.join(known)}",
         )
     parser.add_argument("--rounds", type=int, default=3, help="runs of each cell (3)")
-    parser.add_argument("--limit", type=float, default=10, help="seconds for one run (10)")
+    parser.add_argument("--limit", type=float, default=6, help="seconds for one run (6)")
     parser.add_argument("--install", action="store_true", help="install, and time nothing")
     arguments = parser.parse_args()
     if arguments.rounds < 1 or not 0 < arguments.limit < math.inf:
@@ -110,6 +111,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    # The jobs that wait for their turn are stopped, and would stay behind.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("bench-apps: told to stop"))
     try:
         main()
     except (Failure, OSError, subprocess.CalledProcessError) as error:
