@@ -40,5 +40,10 @@ void *libgomp_require(const char *name, _Atomic(void *) *known, const void *user
 // Lets the device routines reach libgomp's devices. It must be loaded.
 void libgomp_attach_devices(void);
 
+// A program may have data constructs and no region, and so no image, because it hands device
+// addresses to a library such as cuBLAS. This attaches the devices if the loaded code is of that
+// kind. It looks only once for each `has_looked`.
+void libgomp_attach_if_only_data(_Atomic bool *has_looked, const void *user);
+
 // 0 unless they are attached.
 int libgomp_device_count(void);

@@ -6,6 +6,7 @@
 #include "abi/gomp/libgomp.h"
 #include "base/alloc.h"
 #include "core/device/device.h"
+#include "os/library.h"
 
 #define OWN(routine) LIBGOMP(routine, routine)
 
@@ -108,4 +109,13 @@ void libgomp_attach_devices(void) {
     };
     store_release(&is_attached, true);
     if (!device_provider()) device_attach(&provider);
+}
+
+void libgomp_attach_if_only_data(_Atomic bool *has_looked, const void *user) {
+    if (load_acquire(has_looked) || load_acquire(&is_attached)) return;
+    bool has_data = os_loaded_code_names("GOMP_target_data") ||
+                    os_loaded_code_names("GOMP_target_enter_exit_data");
+    if (has_data && !os_loaded_code_names("GOMP_target_ext") && libgomp_load(user))
+        libgomp_attach_devices();
+    store_release(has_looked, true);
 }

@@ -270,10 +270,16 @@ GNU_ENTRY("GOMP_4.0", void, GOMP_teams, UNUSED unsigned count, unsigned thread_l
 
 // Data constructs. On the host only their dependences matter.
 
+static int choose_device_for_data(int number, const void *caller) {
+    static _Atomic bool has_looked;
+    libgomp_attach_if_only_data(&has_looked, caller);
+    return choose_device(number);
+}
+
 // libgomp keeps a stack of the thread's data regions, so it is told of those on the host too.
 GNU_ENTRY("GOMP_4.5", void, GOMP_target_data_ext, int number, size_t count, void **addresses,
           const size_t *sizes, const unsigned short *kinds) {
-    int device = choose_device(number);
+    int device = choose_device_for_data(number, CALLER);
     if (libgomp_is_loaded())
         LIBGOMP(GOMP_target_data_ext, entry_GOMP_target_data_ext)(device, count, addresses, sizes,
                                                                   kinds);
@@ -306,8 +312,9 @@ static void move_data(struct construct construct, void **depend, const void *cal
 #define DATA_ENTRY(name)                                                                           \
     GNU_ENTRY("GOMP_4.5", void, name, int number, size_t count, void **addresses,                  \
               const size_t *sizes, const unsigned short *kinds, unsigned flags, void **depend) {   \
-        move_data((struct construct){NULL, LIBGOMP(name, data_entry), choose_device(number),       \
-                                     flags, count, addresses, sizes, kinds, NULL},                 \
+        int device = choose_device_for_data(number, CALLER);                                       \
+        move_data((struct construct){NULL, LIBGOMP(name, data_entry), device, flags, count,        \
+                                     addresses, sizes, kinds, NULL},                               \
                   depend, CALLER);                                                                 \
     }
 DATA_ENTRY(GOMP_target_update_ext)

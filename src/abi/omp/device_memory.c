@@ -3,12 +3,15 @@
 #include <limits.h>
 #include <string.h>
 
+#include "abi/gomp/libgomp.h"
 #include "abi/omp/depend_objects.h"
 #include "abi/omp/routine.h"
 #include "core/device/device.h"
 #include "core/task/spawn.h"
 
 ROUTINE("OMP_4.5", void *, omp_target_alloc, size_t size, int number) {
+    static _Atomic bool has_looked;
+    libgomp_attach_if_only_data(&has_looked, CALLER);
     int device = device_resolve(number, "omp_target_alloc");
     return device == NO_DEVICE ? NULL : device_allocate(device, size, CALLER);
 }

@@ -1,6 +1,7 @@
 // Device information routines.
 #include <string.h>
 
+#include "abi/gomp/libgomp.h"
 #include "abi/omp/foreign.h"
 #include "abi/omp/routine.h"
 #include "core/thread.h"
@@ -9,7 +10,9 @@
 enum { GNU_INVALID_DEVICE = -4, LLVM_INVALID_DEVICE = -2 };
 
 static int count_devices(void) {
+    static _Atomic bool has_looked;
     thread_for_query();
+    libgomp_attach_if_only_data(&has_looked, NULL);
     return device_count();
 }
 

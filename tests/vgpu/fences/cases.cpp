@@ -204,7 +204,7 @@ CASE(controls_of_another_thread) {
 }
 
 CASE(nested_level_of_another_thread) {
-    CHECK_AFTER_TABLE_IS_MADE(omp_set_default_device(5), omp_get_level() == 1 );
+    CHECK_AFTER_TABLE_IS_MADE(omp_set_default_device(5), omp_get_level() == 1);
 }
 
 CASE(first_control_that_a_thread_sets) {
