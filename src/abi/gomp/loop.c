@@ -1,7 +1,5 @@
 #include "abi/gomp/loop.h"
 
-#include <string.h>
-
 #include "abi/export.h"
 #include "abi/gomp/task_reduction.h"
 #include "core/barrier.h"
@@ -40,26 +38,25 @@ void gomp_loop_begin(struct member *member, const struct gomp_space *space,
     loop_begin(member, space->trip_count, schedule, WORK_LOOP, caller);
 }
 
-static void store_value(void *where, uint64_t value) { memcpy(where, &value, sizeof value); }
-
 // One step past the last iteration could overflow, so the last chunk ends at the bound.
-static NOINLINE bool next_slowly(struct member *member, void *first, void *bound) {
+static NOINLINE bool next_slowly(struct member *member, void *first, void *bound, size_t width) {
     const struct loop *loop = &member->loop;
     struct chunk chunk = loop_next_slowly(member);
     if (chunk.begin == chunk.end) return false;
-    store_value(first, loop->first + chunk.begin * loop->step);
-    store_value(bound,
-                chunk.end == loop->trip_count ? loop->bound : loop->first + chunk.end * loop->step);
+    gomp_store(first, loop->first + chunk.begin * loop->step, width);
+    gomp_store(bound,
+               chunk.end == loop->trip_count ? loop->bound : loop->first + chunk.end * loop->step,
+               width);
     return true;
 }
 
-ALWAYS_INLINE bool gomp_loop_next(struct member *member, void *first, void *bound) {
+ALWAYS_INLINE bool gomp_loop_next(struct member *member, void *first, void *bound, size_t width) {
     struct chunk chunk;
-    if (!loop_next_quickly(member, &chunk)) return next_slowly(member, first, bound);
+    if (!loop_next_quickly(member, &chunk)) return next_slowly(member, first, bound, width);
     uint64_t origin = member->loop.first;
     uint64_t step = member->loop.step;
-    store_value(first, origin + chunk.begin * step);
-    store_value(bound, origin + chunk.end * step);
+    gomp_store(first, origin + chunk.begin * step, width);
+    gomp_store(bound, origin + chunk.end * step, width);
     return true;
 }
 
@@ -85,19 +82,24 @@ GNU_ENTRY("GOMP_1.0", void, GOMP_loop_end, void) { gomp_workshare_end(true, CALL
 GNU_ENTRY("GOMP_1.0", void, GOMP_loop_end_nowait, void) { gomp_workshare_end(false, CALLER); }
 GNU_ENTRY("GOMP_4.0", bool, GOMP_loop_end_cancel, void) { return gomp_workshare_end(true, CALLER); }
 
-// The member remembers its schedule, so one function serves every name for the next chunk.
-static bool next(void *first, void *bound) {
-    return gomp_loop_next(thread_peek()->member, first, bound);
+// The member remembers its schedule, so these serve every name for the next chunk.
+static bool next(long *first, long *bound) {
+    return gomp_loop_next(thread_peek()->member, first, bound, sizeof *first);
+}
+
+static bool next_ull(gomp_ull *first, gomp_ull *bound) {
+    return gomp_loop_next(thread_peek()->member, first, bound, sizeof *first);
 }
 
 // With no `first`, GCC splits a static loop itself and wanted only the extras.
 static NOINLINE bool start(struct gomp_space space, unsigned long code, uint64_t chunk, void *first,
-                           void *bound, const void *caller) {
+                           void *bound, size_t width, const void *caller) {
     struct thread *self = thread_current();
     if (!first) return true;
     gomp_loop_begin(self->member, &space, gomp_schedule(self, code, chunk), caller);
-    return gomp_loop_next(self->member, first, bound);
+    return gomp_loop_next(self->member, first, bound, width);
 }
+#define START(space, code, chunk) start(space, code, chunk, first, bound, sizeof *first, CALLER)
 
 // The name, the schedule, and the versions of the `long` and `ull` entry points.
 #define CHUNKED_SCHEDULES(X)                                                                       \
@@ -117,42 +119,40 @@ static NOINLINE bool start(struct gomp_space space, unsigned long code, uint64_t
 
 #define NEXT_ENTRIES(name, code, version, ull_version)                                             \
     EXPORT_GNU(next, GOMP_loop_##name##_next, version);                                            \
-    EXPORT_GNU(next, GOMP_loop_ull_##name##_next, ull_version);
+    EXPORT_GNU(next_ull, GOMP_loop_ull_##name##_next, ull_version);
 
 #define CHUNKED_ENTRIES(name, code, version, ull_version)                                          \
     GNU_ENTRY(version, bool, GOMP_loop_##name##_start, long from, long to, long step, long chunk,  \
               long *first, long *bound) {                                                          \
-        return start(gomp_signed_space(from, to, step), code, gomp_signed_chunk(chunk), first,     \
-                     bound, CALLER);                                                               \
+        return START(gomp_signed_space(from, to, step), code, gomp_signed_chunk(chunk));           \
     }                                                                                              \
     GNU_ENTRY(ull_version, bool, GOMP_loop_ull_##name##_start, bool up, gomp_ull from,             \
               gomp_ull to, gomp_ull step, gomp_ull chunk, gomp_ull *first, gomp_ull *bound) {      \
-        return start(gomp_unsigned_space(up, from, to, step), code, chunk, first, bound, CALLER);  \
+        return START(gomp_unsigned_space(up, from, to, step), code, chunk);                        \
     }
 
 #define RUNTIME_ENTRIES(name, code, version, ull_version)                                          \
     GNU_ENTRY(version, bool, GOMP_loop_##name##_start, long from, long to, long step, long *first, \
               long *bound) {                                                                       \
-        return start(gomp_signed_space(from, to, step), code, 0, first, bound, CALLER);            \
+        return START(gomp_signed_space(from, to, step), code, 0);                                  \
     }                                                                                              \
     GNU_ENTRY(ull_version, bool, GOMP_loop_ull_##name##_start, bool up, gomp_ull from,             \
               gomp_ull to, gomp_ull step, gomp_ull *first, gomp_ull *bound) {                      \
-        return start(gomp_unsigned_space(up, from, to, step), code, 0, first, bound, CALLER);      \
+        return START(gomp_unsigned_space(up, from, to, step), code, 0);                            \
     }
 
 #define GENERAL_ENTRIES(name, ull_name, ordered)                                                   \
     GNU_ENTRY("GOMP_5.0", bool, name, long from, long to, long step, long code, long chunk,        \
               long *first, long *bound, uintptr_t *reductions, void **memory) {                    \
         gomp_workshare_extras(thread_current(), reductions, memory, CALLER);                       \
-        return start(gomp_signed_space(from, to, step), code | (ordered),                          \
-                     gomp_signed_chunk(chunk), first, bound, CALLER);                              \
+        return START(gomp_signed_space(from, to, step), code | (ordered),                          \
+                     gomp_signed_chunk(chunk));                                                    \
     }                                                                                              \
     GNU_ENTRY("GOMP_5.0", bool, ull_name, bool up, gomp_ull from, gomp_ull to, gomp_ull step,      \
               long code, gomp_ull chunk, gomp_ull *first, gomp_ull *bound, uintptr_t *reductions,  \
               void **memory) {                                                                     \
         gomp_workshare_extras(thread_current(), reductions, memory, CALLER);                       \
-        return start(gomp_unsigned_space(up, from, to, step), code | (ordered), chunk, first,      \
-                     bound, CALLER);                                                               \
+        return START(gomp_unsigned_space(up, from, to, step), code | (ordered), chunk);            \
     }
 
 CHUNKED_SCHEDULES(NEXT_ENTRIES)

@@ -28,7 +28,17 @@ static inline uint64_t gomp_signed_chunk(long chunk) { return chunk > 0 ? chunk 
 
 void gomp_loop_begin(struct member *member, const struct gomp_space *space,
                      struct schedule schedule, const void *caller);
-bool gomp_loop_next(struct member *member, void *first, void *bound);
+bool gomp_loop_next(struct member *member, void *first, void *bound, size_t width);
+
+// `width` is the size of the program's variable: that of a gomp_ull, or of a `long`, which on
+// Windows is only four bytes.
+static ALWAYS_INLINE void gomp_store(void *where, uint64_t value, size_t width) {
+    if (sizeof(long) == sizeof value || width == sizeof value) {
+        __builtin_memcpy(where, &value, sizeof value);
+    } else {
+        *(long *)where = (long)value;
+    }
+}
 
 // What GCC 9 added to the start of a construct: task reductions, and zeroed memory for scans and
 // conditional lastprivate. `*memory` holds a size and receives the address. Either may be NULL.

@@ -97,22 +97,25 @@ GNU_ENTRY("GOMP_4.0", void, GOMP_taskgroup_start, void) {
 
 GNU_ENTRY("GOMP_4.0", void, GOMP_taskgroup_end, void) { taskgroup_end(thread_current(), CALLER); }
 
-// What a taskloop's data begins with.
-struct taskloop_head {
-    uint64_t first, bound;
-    uintptr_t *reductions; // Under GOMP_REDUCTION.
-};
-
-static void prepare(const struct taskloop *loop, void *payload, uint64_t begin, uint64_t end) {
-    struct taskloop_head *head = payload;
+// A taskloop's data begins with its two bounds, and then under GOMP_REDUCTION with a pointer.
+static ALWAYS_INLINE void prepare(const struct taskloop *loop, char *payload, uint64_t begin,
+                                  uint64_t end, size_t width) {
     copy_data(payload, loop->pattern, loop->size, (gomp_copier *)loop->copy);
-    head->first = loop->first + begin * loop->step;
-    head->bound = loop->first + end * loop->step;
+    gomp_store(payload, loop->first + begin * loop->step, width);
+    gomp_store(payload + width, loop->first + end * loop->step, width);
+}
+
+static void prepare_long(const struct taskloop *loop, void *payload, uint64_t begin, uint64_t end) {
+    prepare(loop, payload, begin, end, sizeof(long));
+}
+
+static void prepare_ull(const struct taskloop *loop, void *payload, uint64_t begin, uint64_t end) {
+    prepare(loop, payload, begin, end, sizeof(gomp_ull));
 }
 
 static void taskloop(task_body *body, void *data, gomp_copier *copy, long size, long alignment,
                      unsigned flags, unsigned long amount, int priority, struct gomp_space space,
-                     const void *caller) {
+                     size_t width, const void *caller) {
     struct thread *self = thread_current();
     struct taskloop loop = {
         .trip_count = space.trip_count,
@@ -127,7 +130,7 @@ static void taskloop(task_body *body, void *data, gomp_copier *copy, long size, 
         .alignment = alignment,
         .flags = task_flags(flags, flags & GOMP_IF, copy),
         .priority = task_priority(priority),
-        .prepare = prepare,
+        .prepare = width == sizeof(long) ? prepare_long : prepare_ull,
         .pattern = data,
         .copy = (void (*)(void))copy,
         .first = space.first,
@@ -135,7 +138,7 @@ static void taskloop(task_body *body, void *data, gomp_copier *copy, long size, 
     };
     if (!(flags & GOMP_NOGROUP)) taskgroup_begin(self, false, caller);
     if (flags & GOMP_REDUCTION)
-        gomp_reduction_register(self, ((struct taskloop_head *)data)->reductions);
+        gomp_reduction_register(self, *(uintptr_t **)((char *)data + 2 * width));
     taskloop_run(self, &loop, caller);
     if (!(flags & GOMP_NOGROUP)) taskgroup_end(self, caller);
 }
@@ -144,12 +147,12 @@ GNU_ENTRY("GOMP_4.5", void, GOMP_taskloop, task_body *body, void *data, gomp_cop
           long size, long alignment, unsigned flags, unsigned long amount, int priority, long from,
           long to, long step) {
     taskloop(body, data, copy, size, alignment, flags, amount, priority,
-             gomp_signed_space(from, to, step), CALLER);
+             gomp_signed_space(from, to, step), sizeof from, CALLER);
 }
 
 GNU_ENTRY("GOMP_4.5", void, GOMP_taskloop_ull, task_body *body, void *data, gomp_copier *copy,
           long size, long alignment, unsigned flags, unsigned long amount, int priority,
           gomp_ull from, gomp_ull to, gomp_ull step) {
     taskloop(body, data, copy, size, alignment, flags, amount, priority,
-             gomp_unsigned_space(flags & GOMP_UP, from, to, step), CALLER);
+             gomp_unsigned_space(flags & GOMP_UP, from, to, step), sizeof from, CALLER);
 }
