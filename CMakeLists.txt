@@ -22,6 +22,11 @@ target_compile_definitions(heddle_options INTERFACE _GNU_SOURCE
                            HEDDLE_VERSION="${PROJECT_VERSION}")
 target_compile_options(heddle_options INTERFACE -Wall -Wextra -fvisibility=hidden)
 
+if(WIN32)
+  include(cmake/windows.cmake)
+  return()
+endif()
+
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ features.h HEDDLE_GLIBC)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT HEDDLE_GLIBC)

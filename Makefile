@@ -49,6 +49,7 @@ deb:
 # Into dist/. PLATFORM is x86_64, aarch64 or musl; by default, this processor with glibc.
 wheel dist:
 	@scripts/release $@ $(PLATFORM)
+	@$(if $(filter wheel,$@$(PLATFORM)),scripts/release wheel windows)
 
 test-release:
 	@scripts/install-packages build release test-release musl aarch64
@@ -69,6 +70,37 @@ bench-scale:
 	@scripts/install-packages build scale
 	@$(MAKE) all
 	@$(build) --target $@
+
+# The DLLs and heddle.exe for x86-64, in build/windows/bin, and their tests under Wine.
+.PHONY: windows test-windows test-windows-short bench-windows
+windows_build = MAKEFLAGS=--no-print-directory cmake --build $(BUILD)/windows --parallel $(JOBS)
+windows_test = ctest --test-dir $(BUILD)/windows --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
+windows_wine = tests/windows/wine $(abspath $(BUILD))/windows/wine
+
+windows:
+	@scripts/install-packages windows
+	@cmake -S . -B $(BUILD)/windows --toolchain cmake/mingw.cmake $(CMAKE_FLAGS)
+	@$(windows_build)
+
+test-windows: windows
+	@scripts/install-packages wine windows-cases
+	@scripts/fetch-windows-peers $(BUILD)/windows/peers
+	@scripts/release wheel windows
+	@$(windows_build) --target tests
+	@$(windows_test)
+
+test-windows-short: windows
+	@scripts/install-packages wine
+	@scripts/fetch-windows-peers $(BUILD)/windows/peers runtime
+	@$(windows_build) --target short-tests
+	@$(windows_test) --label-regex short
+
+bench-windows: windows
+	@scripts/install-packages wine
+	@scripts/fetch-windows-peers $(BUILD)/windows/peers
+	@$(windows_build) --target overheads-programs
+	@$(windows_wine) start
+	@BUILD_TREE=$(BUILD)/windows python3 -B bench/windows/run; status=$$?; $(windows_wine) stop; exit $$status
 
 $(passed_on): all
 	@$(build) --target $@

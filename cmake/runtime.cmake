@@ -5,6 +5,7 @@ option(HEDDLE_LTO "Build the core with link-time optimization" ON)
 set(layers base os config topo hooks sync core abi tools)
 list(TRANSFORM layers REPLACE "(.+)" "src/\\1/*.c")
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${layers})
+list(FILTER core_sources EXCLUDE REGEX "/src/(os/windows|abi/vcomp)/[^/]+$")
 set(HEDDLE_VERSION_SCRIPT ${PROJECT_SOURCE_DIR}/src/abi/versions.map)
 
 add_library(omp-heddle SHARED ${core_sources})

@@ -329,8 +329,12 @@ typedef struct ompt_start_tool_result_t {
 } ompt_start_tool_result_t;
 
 /* The tool defines this. */
-__attribute__((visibility("default"))) ompt_start_tool_result_t *
-ompt_start_tool(unsigned int omp_version, const char *runtime_version);
+#ifdef _WIN32
+__declspec(dllexport)
+#else
+__attribute__((visibility("default")))
+#endif
+ompt_start_tool_result_t *ompt_start_tool(unsigned int omp_version, const char *runtime_version);
 
 /* Callbacks. */
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import warnings
 
-from . import _linux as _system
+from ._platform import system as _system
 from ._profile import Profile, profile
 from ._tree import version as _version
 

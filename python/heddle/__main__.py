@@ -2,7 +2,7 @@
 
 import sys
 
-from . import _linux as _system
+from ._platform import system as _system
 
 try:
     _system.become_command(sys.argv[1:])

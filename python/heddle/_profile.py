@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import _linux as _system
+from ._platform import system as _system
 
 # These modules are imported where they are used, so that `import heddle` stays quick.
 TYPE_CHECKING = False

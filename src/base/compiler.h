@@ -42,9 +42,12 @@ static inline size_t align_up(size_t size, size_t alignment) {
 }
 
 // A public alias of `target` under a versioned name. GCC needs its attribute for link-time
-// optimization; clang has no such attribute.
+// optimization; clang has no such attribute. On Windows scripts/windows-exports reads the names.
 #define VERSIONED_ALIAS(target, name, id) VERSIONED_ALIAS_(target, name, id)
-#ifdef __clang__
+#ifdef _WIN32
+#define VERSIONED_ALIAS_(target, name, id)                                                         \
+    extern __typeof__(target) target##_as##id __asm__(name) __attribute__((alias(#target)))
+#elif defined(__clang__)
 #define VERSIONED_ALIAS_(target, name, id)                                                         \
     __asm__(".symver " #target "_as" #id ", " name);                                               \
     extern __typeof__(target) target##_as##id __attribute__((alias(#target), visibility("defaul"   \

@@ -33,6 +33,9 @@ static inline void fp_mode_set(uint64_t mode) {
     __builtin_ia32_ldmxcsr((uint32_t)mode);
 }
 
+#ifdef _WIN32
+#define DROP_VECTOR_REGISTERS(...)
+#else
 // Before glibc 2.40 the slow path of a TLS descriptor may overwrite vector registers. An access
 // that has this on both sides keeps nothing in them.
 #define DROP_VECTOR_REGISTERS(...)                                                                 \
@@ -41,6 +44,7 @@ static inline void fp_mode_set(uint64_t mode) {
                      :                                                                             \
                      : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",     \
                        "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15")
+#endif
 
 #elif defined(__aarch64__)
 

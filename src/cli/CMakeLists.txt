@@ -2,11 +2,12 @@
 set(lower_layers base os config topo)
 list(TRANSFORM lower_layers REPLACE "(.+)" "../\\1/*.c")
 file(GLOB_RECURSE lower_sources CONFIGURE_DEPENDS ${lower_layers})
+list(FILTER lower_sources EXCLUDE REGEX "/os/windows/[^/]+$")
 add_library(heddle_lower_layers STATIC ${lower_sources})
 target_link_libraries(heddle_lower_layers PUBLIC heddle_options heddle_hwloc ${HEDDLE_SPLIT_GLIBC})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/cli/loader/")
+list(FILTER sources EXCLUDE REGEX "/cli/(loader|windows)/")
 add_executable(heddle ${sources} loader/names.c ../vgpu/model.c)
 target_link_libraries(heddle PRIVATE heddle_libdw heddle_lower_layers)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})

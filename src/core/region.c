@@ -11,6 +11,7 @@
 #include "core/task/schedule.h"
 #include "core/task/spawn.h"
 #include "core/worker_pool.h"
+#include "os/lifetime.h"
 
 // Takes up to `wanted` workers from what the thread limit leaves.
 static unsigned reserve_workers(struct contention_group *group, unsigned limit, unsigned wanted) {
@@ -73,7 +74,8 @@ static struct team *take_serial_team(struct thread *self) {
 ALWAYS_INLINE struct team *region_take_team(struct thread *self, unsigned size,
                                             enum bind_policy policy, bool as_libgomp) {
     const struct placement *primary = &self->member->placement;
-    struct team *team = size > 1 ? take_spare(self, &self->spare_teams) : NULL;
+    struct team *team =
+        size > 1 && !os_other_threads_are_gone() ? take_spare(self, &self->spare_teams) : NULL;
     if (likely(team)) {
         if (unlikely(!is_arranged(team, size, policy, as_libgomp, primary) ||
                      !team->staffing.keeps_workers))

@@ -172,7 +172,7 @@ bool thread_pause(struct thread *self, bool hard) {
     if (!is_outermost(self)) return false;
     folding_stop(self);
     wait_hurry();
-    if (hard) {
+    if (hard && !os_other_threads_are_gone()) {
         pool_take_back(self->spare_teams);
         self->spare_teams = NULL;
         pool_end_idle_workers();

@@ -126,7 +126,8 @@ unsigned pool_recruit(struct thread *self, struct team *team, unsigned size,
     // The workers are told at once to leave their old posts, which others may be waiting to fill.
     for (unsigned i = 0; i < count; i++) give_post(workers[i], no_thread.member);
 
-    if (count < wanted && (!staffing->retry_ns || clock_ns() >= staffing->retry_ns)) {
+    if (count < wanted && os_thread_can_start() &&
+        (!staffing->retry_ns || clock_ns() >= staffing->retry_ns)) {
         count += workers_start(self, workers + count, wanted - count, first + count, placements);
         staffing->retry_ns = count < wanted ? clock_ns() + SECOND : 0;
     }

@@ -19,5 +19,13 @@ bool os_key_set(struct os_key key, void *value); // False when there is no memor
 // Any of the three may be NULL. A system without fork never calls them.
 void os_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 
+// Windows stops all other threads of a process that exits, wherever they are, before it runs the
+// destructors of its DLLs. This says whether that has happened.
+#ifdef _WIN32
+bool os_other_threads_are_gone(void);
+#else
+static inline bool os_other_threads_are_gone(void) { return false; }
+#endif
+
 // Handlers run in the reverse order of these calls, among the program's own.
 void os_at_exit(void (*handler)(void));

@@ -11,7 +11,8 @@ size_t os_page_size(void);
 void *os_pages_map(size_t size);
 
 // Shares a part of the file at `path` with every process that maps it, provided that the file
-// begins with `magic`. Otherwise it returns NULL, and errno says why. No descriptor stays open.
+// begins with `magic`. Otherwise it returns NULL, and errno says why: ENOSYS on Windows. No
+// descriptor stays open.
 void *os_pages_map_file(const char *path, uint64_t magic, uint64_t offset, size_t size);
 
 // Gives back all that one of the two calls above has returned.

@@ -11,6 +11,10 @@ typedef uintptr_t os_thread;
 // What a worker gets when nothing is asked for: the stack limit, and at least 8 MiB.
 size_t os_default_stack_size(void);
 
+// False while a new thread could not begin, so that waiting for one would never end. On Windows
+// that is so inside a DLL's constructors and destructors.
+bool os_thread_can_start(void);
+
 // Starts a thread with `stack_size` bytes to use, besides its thread-local data. Where that is
 // refused it warns and tries the usual size. Returns 0 or an errno value.
 int os_thread_start(os_thread *handle, size_t stack_size, void *(*main)(void *), void *argument);

@@ -1,7 +1,9 @@
 // Correct programs that look like misuse. Nothing may be said about them.
 #include <pthread.h>
 #include <stdlib.h>
+#ifndef _WIN32
 #include <sys/wait.h>
+#endif
 
 #include "cases.h"
 
@@ -70,6 +72,7 @@ CASE(league) {
     for (int i = 0; i < 100; i++) work();
 }
 
+#ifndef _WIN32
 CASE(fork_with_a_lock_held) {
     init_locks();
 #pragma omp parallel num_threads(2)
@@ -88,6 +91,7 @@ CASE(fork_with_a_lock_held) {
         }
     }
 }
+#endif
 
 CASE(lock_initialized_again) {
     omp_lock_t lock;

@@ -57,7 +57,7 @@ CASE(static_lock_uninitialized) {
 }
 
 static void use_filled_nested_lock(unsigned word, bool initialize) {
-    unsigned words[] = {word, word, word, word};
+    unsigned words[] = {word, word, word, word, word, word};
     memcpy(&nested, words, sizeof nested);
     if (initialize) omp_init_nest_lock(&nested);
     omp_set_nest_lock(&nested); // @filled_nested_set

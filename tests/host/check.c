@@ -1,15 +1,20 @@
 // Runs the cases that check.h registers. Linked into every OpenMP test program.
 #include "check.h"
 
-#include <dlfcn.h>
-#include <err.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include "../windows/include/posix.h"
+#else
+#include <dlfcn.h>
+#include <err.h>
+#include <limits.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 // A case that takes this long has hung: SIGALRM ends it, and its name is the last line printed.
 enum { HANG_SECONDS = 120, STATUS_SKIPPED = 77 };
@@ -20,17 +25,6 @@ void (*check_failure_context)(void);
 static struct check_case *first_case, **last_case = &first_case;
 static const char *running = "outside any case";
 static bool skipped;
-
-// A wrong library path falls back to the system's runtime in silence, so every program looks.
-// CHECK_ANY_RUNTIME allows another runtime, to compare with it.
-__attribute__((constructor)) static void require_heddle(void) {
-    Dl_info library;
-    void *routine = dlsym(RTLD_DEFAULT, "omp_get_num_threads");
-    if (!routine || !dladdr(routine, &library) || getenv("CHECK_ANY_RUNTIME")) return;
-    char path[PATH_MAX];
-    if (!realpath(library.dli_fname, path) || !strstr(path, "/libomp-heddle"))
-        errx(EXIT_FAILURE, "running on %s, not on Heddle", library.dli_fname);
-}
 
 void check_register(struct check_case *test) {
     *last_case = test;
@@ -60,6 +54,19 @@ void check_text(const char *file, int line, const char *text, const char *part, 
     if (text && (whole ? strcmp(text, part) == 0 : strstr(text, part) != NULL)) return;
     check_fail(file, line, "\"%s\" %s \"%s\"", text ? text : "(null)", whole ? "is not" : "lacks",
                part);
+}
+
+#ifndef _WIN32 // tests/windows/harness.c has the counterparts.
+
+// A wrong library path falls back to the system's runtime in silence, so every program looks.
+// CHECK_ANY_RUNTIME allows another runtime, to compare with it.
+__attribute__((constructor)) static void require_heddle(void) {
+    Dl_info library;
+    void *routine = dlsym(RTLD_DEFAULT, "omp_get_num_threads");
+    if (!routine || !dladdr(routine, &library) || getenv("CHECK_ANY_RUNTIME")) return;
+    char path[PATH_MAX];
+    if (!realpath(library.dli_fname, path) || !strstr(path, "/libomp-heddle"))
+        errx(EXIT_FAILURE, "running on %s, not on Heddle", library.dli_fname);
 }
 
 // Starts this program again through env(1), so that the child does nothing between fork and exec.
@@ -101,6 +108,8 @@ struct outcome check_spawn(const char *scenario, const char *const *settings) {
     fclose(output);
     return outcome;
 }
+
+#endif
 
 static void run_in_own_process(const struct check_case *test) {
     if (getenv("CHECK_EMULATED")) SKIP("an emulated program cannot start itself");
@@ -161,7 +170,7 @@ static bool is_selected(const struct check_case *test, char **words) {
 
 // Weak, so that a Fortran program or one with its own main() still gets the check of the runtime.
 __attribute__((weak)) int main(int argc, char **argv) {
-    setvbuf(stdout, NULL, _IOLBF, 0);
+    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     if (argc == 3 && strcmp(argv[1], "--here") == 0) return run_here(argv[2]);
     int count = 0;
     for (const struct check_case *test = first_case; test; test = test->next) {

@@ -56,6 +56,8 @@ static int start(os_thread *handle, size_t stack_size, void *(*main)(void *), vo
     return error;
 }
 
+bool os_thread_can_start(void) { return true; }
+
 int os_thread_start(os_thread *handle, size_t stack_size, void *(*main)(void *), void *argument) {
     int error = start(handle, stack_size, main, argument);
     if (!error || stack_size <= USUAL_STACK) return error;

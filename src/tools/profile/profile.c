@@ -1,6 +1,7 @@
 // Starts and stops the recorder: for the whole life of a process, or at the program's request.
 #include "tools/profile/profile.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "abi/export.h"
@@ -15,7 +16,9 @@ static bool is_on_request; // Under the lock.
 void profile_attach(void) {
     if (!settings.profile) return;
     int error = recorder_start(settings.profile, true);
-    if (error) {
+    if (error == ENOSYS) {
+        warn_user("HEDDLE_PROFILE is ignored: the profiler runs only on Linux");
+    } else if (error) {
         warn_user("this process is not profiled: HEDDLE_PROFILE=%s is not a recording of a "
                   "running `heddle profile`, or is a damaged one (%s)",
                   settings.profile, strerror(error));
