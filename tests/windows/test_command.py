@@ -104,7 +104,9 @@ class Command(InFolder):
         self.assert_output(wine(HEDDLE, "topo"), r"\d+ cores?")
         folder = self.folder_with()
         machine = "package:2 core:48 pu:1"
-        result = wine(HEDDLE, "topo", "--json", "--svg", "漢.svg", cwd=folder, HWLOC_SYNTHETIC=machine)
+        result = wine(
+            HEDDLE, "topo", "--json", "--svg", "漢.svg", cwd=folder, HWLOC_SYNTHETIC=machine
+        )
         self.assertEqual(len(json.loads(result.stdout)["cpus"]), 96)
         self.assertIn("<svg", (folder / "漢.svg").read_text())
 
@@ -123,4 +125,6 @@ class Command(InFolder):
 
     def test_a_tool_hears_of_the_whole_life_of_each_thread(self) -> None:
         result = wine("which.exe", OMP_TOOL_LIBRARIES=f"none;{windows_path(PROGRAMS / 'tool.dll')}")
-        self.assert_output(result, r"(?s)\Astart.*\+initial .*\+worker .*-worker .*-initial finalize")
+        self.assert_output(
+            result, r"(?s)\Astart.*\+initial .*\+worker .*-worker .*-initial finalize"
+        )

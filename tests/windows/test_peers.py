@@ -20,5 +20,7 @@ class Microsoft(InFolder):
 
 class Gnu(InFolder):
     def test_heddle_has_each_export_that_programs_use(self) -> None:
-        missing = set(exports_of(gcc_file("libgomp-1.dll"))) - set(exports_of(BIN / "libgomp-1.dll"))
+        missing = set(exports_of(gcc_file("libgomp-1.dll"))) - set(
+            exports_of(BIN / "libgomp-1.dll")
+        )
         self.assertEqual({name for name in missing if re.match("omp_|GOMP_[a-z]", name)}, set())

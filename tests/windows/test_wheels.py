@@ -7,7 +7,17 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from wine_support import HEDDLE, HERE, PEERS, PROGRAMS, InFolder, gcc_runtime, output_of, windows_path, wine
+from wine_support import (
+    HEDDLE,
+    HERE,
+    PEERS,
+    PROGRAMS,
+    InFolder,
+    gcc_runtime,
+    output_of,
+    windows_path,
+    wine,
+)
 
 PYTHON = PEERS / "python.exe"
 
