@@ -1,5 +1,5 @@
 # A conda package from the wheel in dist/:
-#     make wheel PLATFORM=x86_64 && rattler-build build --recipe packaging/conda --channel conda-forge
+#     make wheel && rattler-build build --recipe packaging/conda --channel conda-forge
 package:
   name: heddle
   version: 0.1.0

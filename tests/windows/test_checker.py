@@ -18,6 +18,7 @@ class Checker(InFolder):
     def test_each_misuse_is_reported_once(self) -> None:
         for family in ("gcc", "clang"):
             reports = REPORTS | (GCC_REPORTS if family == "gcc" else {})
+            del reports["loops_in_another_order"]  # Only the source tells two like loops apart.
             if family == "clang":
                 del reports["nested_lock_unset_by_another_task"]
             for case, (severity, pattern) in reports.items():
