@@ -10,6 +10,7 @@
 #include "core/memory/allocator.h"
 #include "core/task/spawn.h"
 #include "core/worker_pool.h"
+#include "os/context.h"
 #include "os/lifetime.h"
 #include "sync/overseer.h"
 #include "sync/parking.h"
@@ -147,6 +148,8 @@ static void start_runtime(void) {
         fatal("cannot start: the program has used up its thread-specific keys");
     if (settings.kmp_affinity) default_team_size(); // Prints the verbose report.
     if (settings.allocator) allocator_default();    // Reports a wrong value.
+    if (!OS_HAS_CONTEXTS && settings.fold == FOLD_ALWAYS)
+        warn_user("HEDDLE_FOLD is ignored: folding runs only on Linux");
     hooks_attach_tools();
     mutex_start();
 }

@@ -7,6 +7,12 @@
 
 #include "base/compiler.h"
 
+#ifdef _WIN32
+enum { OS_HAS_CONTEXTS = false };
+#else
+enum { OS_HAS_CONTEXTS = true }; // In some processes, at least.
+#endif
+
 // Unless this is true, nothing else here or in os/guard.h may be called.
 bool os_contexts_available(void);
 

@@ -120,8 +120,8 @@ class Command(InFolder):
             result = wine(HEDDLE, *words)
             self.assertRegex(result.stderr, r"\Aheddle: error: .* runs only on Linux\n\Z")
             self.assertEqual(result.returncode, 1)
-        result = wine("which.exe", HEDDLE_PROFILE="recording")
-        self.assertRegex(result.stderr, r"\Aheddle: warning: .* runs only on Linux\n\Z")
+        result = wine("which.exe", HEDDLE_PROFILE="recording", HEDDLE_FOLD="always")
+        self.assertRegex(result.stderr, r"\A(heddle: warning: .* runs only on Linux\n){2}\Z")
 
     def test_a_tool_hears_of_the_whole_life_of_each_thread(self) -> None:
         result = wine("which.exe", OMP_TOOL_LIBRARIES=f"none;{windows_path(PROGRAMS / 'tool.dll')}")

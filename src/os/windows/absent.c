@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "os/affinity.h"
+#include "os/collector.h"
 #include "os/cpus.h"
 #include "os/library.h"
 #include "os/memory.h"
@@ -10,7 +11,6 @@
 #include "os/process.h"
 #include "os/signals.h"
 #include "os/usage.h"
-#include "os/collector.h"
 
 // Windows runs a console's Ctrl+C handler on a new thread, and never on one of the runtime's.
 void os_signals_block(UNUSED struct os_signal_mask *previous) {}
@@ -21,7 +21,7 @@ void os_never_block_signals(void) {}
 // A new thread binds itself as it begins, wherever its creator is: see affinity_inherit.
 void affinity_set_other(UNUSED os_thread thread, UNUSED const struct cpu_mask *mask) {}
 
-// The profiler cannot start without this, and so never asks for the figures below.
+// The profiler cannot start without this, and only it and folding ask for the figures below.
 void *os_pages_map_file(UNUSED const char *path, UNUSED uint64_t magic, UNUSED uint64_t offset,
                         UNUSED size_t size) {
     errno = ENOSYS;
@@ -31,6 +31,7 @@ void *os_pages_map_file(UNUSED const char *path, UNUSED uint64_t magic, UNUSED u
 int64_t os_thread_run_time(void) { return 0; }
 int64_t os_thread_sleeps(void) { return 0; }
 int64_t os_thread_ready_time(void) { return 0; }
+int64_t os_process_preemptions(void) { return 0; }
 int64_t cpus_throttled_time(void) { return 0; }
 
 // The one question is for a line of source, and `heddle locate` reads only Linux's programs.
