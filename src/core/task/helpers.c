@@ -82,6 +82,7 @@ static void *help(void *unused) {
 static void finish_errands(void) {
     struct thread *self = thread_peek();
     if (self->member->team->outer) return; // The exit comes from inside a region, or a helper's.
+    if (os_other_threads_are_gone()) return;
     for (bool busy = true; busy;) {
         busy = load_acquire(&helpers.unfinished);
         if (busy) os_sleep_ns(MILLISECOND);
