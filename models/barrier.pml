@@ -1,40 +1,42 @@
-/* The barrier (src/sync/barrier.h, src/core/barrier.c): an exchange of epochs or, with TREE, a tree
- * that also carries a reduction between two barriers. Every store that a wake-up follows is
- * sequentially consistent, so there is no store buffer; sleep.pml has the details of sleeping.
+/* The barrier (src/sync/barrier.h, src/core/barrier.c) in a team that changes its size
+ * (src/core/team.c). Regions of 3, 2, 4 and 3 threads have two barriers each. Four threads use
+ * the tree, and fewer exchange epochs. Every store that a wake-up follows is sequentially
+ * consistent, so there is no store buffer; sleep.pml has the details of sleeping.
  *
- * Holds, while the epochs wrap: nobody leaves before all have arrived, or sleeps for ever; nobody
- * runs a task from after the barrier that it is in; a reduction reads data only while it is lent.
+ * Holds: nobody leaves before all have arrived, or sleeps for ever, and nobody runs a task from
+ * after the barrier that it is in.
  * BUG_EQUAL_EPOCHS: a thread waits for exactly its own epoch.
  * BUG_NO_GATE: a waiting thread takes any task that it sees.
- * BUG_EARLY_RELEASE: a reduction releases the children before it has read their data.
+ * BUG_OWN_WORD_AS_GATE: in the tree, a thread takes tasks until the word that it awaits is reached.
+ * BUG_NO_CATCHING_UP: a member that has sat a region out keeps its old epoch.
  */
 
-#ifdef TREE
 #define THREADS 4
+#define EXCHANGE_SEATS 3
+#define REGIONS 4
+#define size_of(region) (region <= 2 -> 4 - region : 7 - region)
 #define parent(thread) ((thread - 1) / 2)
-byte arrived[THREADS] = 254, released[THREADS] = 254;
-byte contribution[THREADS]; /* 0 unless it is lent. */
-#define gate(word) released[0]
-#else
-#define THREADS 3
-byte epochs[THREADS] = 254;
-#define gate(word) word
-#endif
 
+byte epochs[EXCHANGE_SEATS], arrived[THREADS], released[THREADS];
+byte region, team_epoch, running; /* Launch and join are one step each here. */
 bool announced[THREADS];
-byte arrivals[2]; /* At each barrier. */
-byte newest_task; /* How many barriers its maker had left. */
+byte arrivals[2];  /* At each barrier of the region. */
+byte newest_task;  /* How many barriers of the region its maker had left. */
+
+#define size size_of(region)
 
 #ifdef BUG_EQUAL_EPOCHS
 #define reached(word) (word == epoch)
 #else
-#define reached(word) (((word - epoch) & 255) < 128)
+#define reached(word) (word >= epoch)
 #endif
 
-#ifdef BUG_NO_GATE
+#if defined(BUG_NO_GATE)
 #define is_behind(word) false
+#elif defined(BUG_OWN_WORD_AS_GATE)
+#define is_behind(word) reached(word)
 #else
-#define is_behind(word) reached(gate(word))
+#define is_behind(word) (size <= EXCHANGE_SEATS -> reached(word) : reached(released[0]))
 #endif
 
 /* await_helping. The gate is read after the task is seen, and once reached it stays so. Reading
@@ -43,8 +45,7 @@ inline await(word) {
     do
     :: reached(word) -> break
     :: else ->
-        assert(newest_task <= left || is_behind(word));
-        announced[me] = true;
+        atomic { assert(newest_task <= left || is_behind(word)); announced[me] = true }
         if
         :: reached(word) -> announced[me] = false; break
         :: else -> !announced[me]
@@ -52,88 +53,71 @@ inline await(word) {
     od
 }
 
-#ifdef TREE
+#define last_child (2 * me + 2 < size -> 2 * me + 2 : size - 1)
 
-inline report() {
+inline barrier_tree() {
+    for (i : 2 * me + 1 .. last_child) { await(arrived[i]) }
     if
     :: me > 0 -> arrived[me] = epoch; announced[parent(me)] = false; await(released[parent(me)])
     :: else
-    fi
+    fi;
+    released[me] = epoch;
+    for (i : 2 * me + 1 .. last_child) { announced[i] = false }
 }
 
-inline release_children() {
-    if
-    :: 2 * me + 1 < THREADS ->
-        released[me] = epoch;
-        for (i : 2 * me + 1 .. 2 * me + 2) {
-            if
-            :: i < THREADS -> announced[i] = false
-            :: else
-            fi
-        }
-    :: else
-    fi
-}
-
-inline gather(combines) {
-    for (i : 2 * me + 1 .. 2 * me + 2) {
-        if
-        :: i < THREADS ->
-            await(arrived[i]);
-#ifdef BUG_EARLY_RELEASE
-            released[me] = (combines -> epoch : released[me]);
-#endif
-            sum = sum + (combines -> contribution[i] : 0)
-        :: else
-        fi
-    }
-}
-
-inline meet() { epoch = (epoch + 1) & 255; gather(false); report(); release_children() }
-
-inline reduce() {
-    epoch = (epoch + 1) & 255;
-    gather(true);
-    release_children();
-    contribution[me] = sum;
-    report();
-    contribution[me] = 0;
-    assert(me > 0 || sum == THREADS)
-}
-
-#else
-
-inline meet() {
-    epoch = (epoch + 1) & 255;
+inline barrier_exchange() {
     epochs[me] = epoch;
-    i = 0;
     do
-    :: i < THREADS && reached(epochs[i]) -> i++
+    :: atomic { i < size && reached(epochs[i]) -> i++ }
     :: else -> break
     od;
     if
-    :: i == THREADS -> for (i : 0 .. THREADS - 1) { announced[i] = false }
+    :: i == size -> for (i : 0 .. size - 1) { announced[i] = false }
     :: else ->
         do
-        :: i < THREADS -> await(epochs[i]); i++
+        :: i < size -> await(epochs[i]); i++
         :: else -> break
         od
     fi
 }
 
-#endif
-
 inline barrier() {
-    arrivals[left]++;
-    meet();
-    atomic { assert(arrivals[left] == THREADS); left++; newest_task = left }
+    atomic { arrivals[left]++; epoch++ }
+    if
+    :: size <= EXCHANGE_SEATS -> barrier_exchange()
+    :: else -> barrier_tree()
+    fi;
+    atomic { assert(arrivals[left] == size); left++; newest_task = left; i = 0 }
+}
+
+inline launch() {
+    atomic {
+        running == 0;
+        region++;
+        team_epoch = epoch;
+        running = size;
+        arrivals[0] = 0; arrivals[1] = 0; newest_task = 0
+    }
 }
 
 active [THREADS] proctype member() {
-    byte me = _pid, epoch = 254, sum = 1, left, i;
-    barrier();
-#ifdef TREE
-    reduce();
+    byte me = _pid, entered, epoch, left, i;
+    do
+    :: entered == REGIONS -> break
+    :: else ->
+        if
+        :: me == 0 -> launch()
+        :: else
+        fi;
+end:    atomic {
+            region > entered && me < size;
+#ifndef BUG_NO_CATCHING_UP
+            epoch = (region == entered + 1 -> epoch : team_epoch);
 #endif
-    barrier()
+            entered = region
+        }
+        barrier();
+        barrier();
+        atomic { left = 0; running-- }
+    od
 }

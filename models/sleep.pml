@@ -1,20 +1,21 @@
-/* Sleep and wake (src/sync/wait.h). A worker waits in turn for a launch, a task and a second
- * launch. Launches wake it directly; the task's maker looks at the team's count of sleepers first.
+/* Sleep and wake (src/sync/wait.h). A worker waits for two launches in turn. After it has announced
+ * its sleep it may wait for a lock, with the same waiter, as it does when it looks into the inbox.
+ * Each waker may be late, and so wake a wait that it did not mean.
  *
- * Holds: nobody sleeps for ever, and the count never falls below zero and ends there.
+ * Holds: nobody sleeps for ever, and the waiter is awake in the end.
  * BUG_NO_SLEEPER_FENCE, BUG_NO_WAKER_FENCE: that side looks before its own store is visible.
+ * BUG_NO_SECOND_LOOK: the worker sleeps straight after its announcement.
  */
 
 #define THREADS 3
-#define WORDS 4
+#define WORDS 3
 #define STATE 0
-#define SLEEPERS 1
-#define GO 2
-#define TASK 3
+#define LAUNCHES 1
+#define VERDICT 2
 #include "memory.pml"
 
 #define AWAKE 0
-#define SLEEP_ANY_TASK 1
+#define ASLEEP 1
 
 bool in_futex;
 
@@ -30,34 +31,19 @@ bool in_futex;
 #define waker_fence fence
 #endif
 
-inline end_sleep() {
-    d_step { fence; kind = memory[STATE]; memory[STATE] = AWAKE }
-    if
-    :: kind != AWAKE -> d_step { assert(memory[SLEEPERS] > 0); memory[SLEEPERS]-- }
-    :: else
-    fi
-}
-
 inline waiter_wake() {
     if
     :: load(STATE) != AWAKE ->
-        end_sleep();
+        d_step { fence; state = memory[STATE]; memory[STATE] = AWAKE }
         if
-        :: kind != AWAKE -> in_futex = false
+        :: state != AWAKE -> in_futex = false
         :: else
         fi
     :: else
     fi
 }
 
-inline announce() {
-    d_step { fence; memory[SLEEPERS]++ }
-    store(STATE, SLEEP_ANY_TASK);
-    sleeper_fence;
-    announced = true
-}
-
-inline sleep_until_woken() {
+inline sleep_until_woken(announced) {
     do
     :: load(STATE) != AWAKE ->
         d_step { fence; in_futex = memory[STATE] != AWAKE }
@@ -67,56 +53,63 @@ inline sleep_until_woken() {
     announced = false
 }
 
-inline await(word, value) {
-    do
-    :: load(word) >= value -> break
-    :: else ->
-        if
-        :: announced -> sleep_until_woken()
-        :: !announced -> announce()
-        :: !announced /* It spins. */
-        fi
-    od;
+inline wait_pause(announced) {
     if
-    :: announced -> end_sleep(); announced = false
+    :: announced -> sleep_until_woken(announced)
+    :: !announced ->
+        store(STATE, ASLEEP);
+        sleeper_fence;
+        announced = true;
+#ifdef BUG_NO_SECOND_LOOK
+        sleep_until_woken(announced)
+#endif
+    :: !announced /* It spins. */
+    fi
+}
+
+inline wait_end(announced) {
+    if
+    :: announced -> store(STATE, AWAKE); announced = false
     :: else
     fi
 }
 
 proctype worker(byte me) {
-    bool announced;
-    byte kind;
-    await(GO, 1);
-    await(TASK, 1);
-    await(GO, 2)
+    bool for_launch, for_lock;
+    byte launch;
+    for (launch : 1 .. 2) {
+        do
+        :: load(LAUNCHES) >= launch -> break
+        :: else ->
+            if
+            :: for_launch ->
+                do
+                :: load(VERDICT) > 0 -> break
+                :: else -> wait_pause(for_lock)
+                od;
+                wait_end(for_lock)
+            :: skip
+            fi;
+            wait_pause(for_launch)
+        od;
+        wait_end(for_launch)
+    }
 }
 
-/* launch_children */
-proctype launcher(byte me) {
-    byte kind, go;
-    for (go : 1 .. 2) {
-        store(GO, go);
+proctype waker(byte me, target, times) {
+    byte state, time;
+    for (time : 1 .. times) {
+        store(target, time);
         waker_fence;
         waiter_wake()
     }
 }
 
-/* task_push */
-proctype producer(byte me) {
-    byte kind;
-    store(TASK, 1);
-    waker_fence;
-    if
-    :: load(SLEEPERS) > 0 -> waiter_wake()
-    :: else
-    fi
-}
-
 init {
     atomic {
         run drain(0); run drain(1); run drain(2);
-        run worker(0); run launcher(1); run producer(2)
+        run worker(0); run waker(1, LAUNCHES, 2); run waker(2, VERDICT, 1)
     }
-    _nr_pr == 1 + THREADS;
-    assert(memory[SLEEPERS] == 0 && memory[STATE] == AWAKE)
+    _nr_pr == 1 + THREADS && len(buffer[0]) == 0;
+    assert(memory[STATE] == AWAKE)
 }

@@ -1,12 +1,13 @@
 /* Range stealing (src/core/loop/steal.c). THREADS members run LOOPS loops of CHUNKS chunks, with no
- * barrier between; they wait before they steal if the team EXCHANGES. Each decision rests on one
- * word, so there is no store buffer.
+ * barrier between. A line of the dry tree has two words here, so three members make it a tree. Each
+ * decision rests on one word or on sequentially consistent accesses, so there is no store buffer.
  *
- * Holds: each chunk of each loop runs exactly once.
+ * Holds: each chunk of each loop runs exactly once, and nobody leaves while a share is unclaimed.
  * BUG_SAME_POSITIONS: the loops share positions, so a thief may take a range of another loop.
  * BUG_PLAIN_TAKE: the owner takes a chunk with a load and a store.
- * BUG_CLAIM_AHEAD: a thief claims a last chunk while that of the loop before is unclaimed.
+ * BUG_CLAIM_AHEAD: a thief claims a final chunk while that of the loop before is unclaimed.
  * BUG_NOBODY_ASKS: when all have run dry, the last member leaves like the others.
+ * BUG_DRY_TOO_SOON: a member reports its line as dry, whatever the line's other word says.
  */
 
 #define range(front, back) ((front) * 16 + (back))
@@ -35,7 +36,14 @@
 #define is_next (final_claimed == loop - 1)
 #endif
 
-byte chunks[THREADS], share_claimed[THREADS], dry[THREADS], final_claimed;
+#ifdef BUG_DRY_TOO_SOON
+#define partner_is_dry true
+#else
+#define partner_is_dry (dry[1 - me] >= loop)
+#endif
+
+byte chunks[THREADS], share_claimed[THREADS], last_theft, final_claimed;
+byte dry[THREADS], dry_lines[2], dry_top; /* The levels of the tree. */
 bool done[LOOPS * CHUNKS];
 
 inline run_chunk(index) {
@@ -116,16 +124,36 @@ inline steal_next() {
     od
 }
 
-/* Only the last poll matters, and it may come at any time. */
-inline team_runs_dry_soon() {
+#if THREADS == 2
+#define all_dry (dry[1 - me] >= loop)
+inline say_dry() { dry[me] = loop }
+#else
+#define all_dry (dry_top >= loop)
+inline say_dry() {
     dry[me] = loop;
-    do
-    :: atomic { i < THREADS && dry[i] >= loop -> i++ }
-    :: else -> atomic { patient = (i == THREADS); i = 0 }; break
-    od;
     if
-    :: !patient -> dry[me] = loop - 1
+    :: me == 2 || partner_is_dry ->
+        dry_lines[me / 2] = loop;
+        if
+        :: dry_lines[1 - me / 2] >= loop -> dry_top = loop
+        :: else
+        fi
     :: else
+    fi
+}
+#endif
+
+/* Only the last poll matters, and it may come at any time. The answer is left in `patient`. */
+inline team_runs_dry_soon() {
+    say_dry();
+    patient = all_dry;
+    if
+    :: last_theft >= loop -> patient = false
+    :: else ->
+        if
+        :: !patient -> last_theft = loop
+        :: else
+        fi
     fi
 }
 
@@ -143,7 +171,7 @@ proctype member(byte me) {
     bool patient;
     for (loop : 1 .. LOOPS) {
         take_share(me);
-        atomic { chunks[me] = won; won = 0; patient = EXCHANGES }
+        atomic { chunks[me] = won; won = 0; patient = true }
         do
         :: steal_take_own();
            if
@@ -160,10 +188,11 @@ proctype member(byte me) {
                fi;
                if
                :: won > 0 -> run_chunk(front_of(won) - base)
-               :: else -> dry[me] = loop; break
+               :: else -> break
                fi
            fi
         od;
+        atomic { for (i : 0 .. THREADS - 1) { assert(share_claimed[i] >= loop) }; i = 0 }
         if
         :: is_last || (!patient && is_next) -> claim(final_claimed)
         :: else
