@@ -46,9 +46,9 @@ file(GLOB_RECURSE calling_sources CONFIGURE_DEPENDS src/tools/ompt/*.c src/tools
 set_source_files_properties(${calling_sources} src/abi/gomp/target.c src/abi/gomp/interop.c
                             PROPERTIES COMPILE_OPTIONS -Os)
 
-# The relays of imports.c are many, and link-time optimization does not see what assembly defines.
-set_source_files_properties(src/os/linux/context.c src/os/linux/imports.c PROPERTIES
-                            COMPILE_OPTIONS "-Os;-fno-lto")
+# Link-time optimization does not see what assembly defines or calls.
+set_source_files_properties(src/os/linux/context.c src/os/linux/imports.c src/os/linux/relays.c
+                            PROPERTIES COMPILE_OPTIONS "-Os;-fno-lto")
 
 # `runtime` is all that a program needs in order to be compiled against Heddle and run on it.
 add_custom_target(runtime ALL)

@@ -10,6 +10,7 @@
 #include "core/thread.h"
 #include "os/process.h"
 #include "os/threads.h"
+#include "sync/overseer.h"
 #include "topo/places.h"
 
 // A format that a routine has set. Another thread may be reading the one that it replaces, so all
@@ -80,6 +81,7 @@ static void gather(enum affinity_dialect dialect, struct own_facts *own) {
     os_host_name(own->host);
     if (dialect == AFFINITY_LLVM) {
         split_pairs(own->cpus);
+        overseer_before_call(OS_CALL_IS_OWN);
         snprintf(own->id, sizeof own->id, "%d", os_thread_id());
     } else {
         snprintf(own->id, sizeof own->id, "0x%" PRIxPTR, os_thread_token());

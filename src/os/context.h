@@ -27,7 +27,8 @@ bool os_context_switch(_Atomic(void *) *suspended, void *stack, uintptr_t thread
 // A suspended context that will call `entry`, which must not return, on a stack in `memory`.
 void *os_context_make(void *memory, size_t size, void (*entry)(void *), void *argument);
 
-// These two, like those of os/futex.h, touch no thread-local data. The first returns the mask that
-// the kernel thread had. Only the signals that the C library itself sends stay open.
+// These three, like those of os/futex.h, touch no thread-local data. The first two return the mask
+// that the kernel thread had. Only the signals that the C library itself sends stay open.
+uint64_t os_context_signals(void);
 uint64_t os_context_block_signals(void);
 void os_context_restore_signals(uint64_t mask);

@@ -3,11 +3,16 @@
 
 #include "base/compiler.h"
 
-// What a call to the C library is about to do.
+// What a call to the C library is about to do. From OS_CALL_REACHES on it concerns the whole
+// process.
 enum os_call_kind {
-    OS_CALL_WAITS,   // It sleeps or yields, perhaps for another thread.
-    OS_CALL_IS_OWN,  // It reads or changes what the kernel keeps for the calling thread.
-    OS_CALL_REACHES, // It does so for other threads, signals them, or installs a signal handler.
+    OS_CALL_WAITS,       // It sleeps or yields, perhaps for another thread.
+    OS_CALL_IS_OWN,      // It uses what the kernel keeps for the calling thread.
+    OS_CALL_CHANGES_OWN, // It changes something of that which os_thread_digest covers.
+    OS_CALL_REACHES,     // It may do either for any thread.
+    OS_CALL_SIGNALS,     // It runs a signal handler on other threads.
+    OS_CALL_LASTS,       // It sets the calling thread apart, in a way that no digest shows.
+    OS_CALL_EXTENDS,     // It loads a library, or installs a signal handler.
 };
 
 // It runs on the calling thread, perhaps in a signal handler. It must keep errno.
@@ -18,17 +23,25 @@ typedef void os_call_listener(enum os_call_kind kind);
 // It takes the loader's locks, and only one thread may call it.
 bool os_guard_libraries(os_call_listener *listener);
 
-// Whether a library was loaded since then. It too takes a lock of the loader's.
+// Whether a library was loaded since then, or is being loaded. It too takes the loader's locks.
 bool os_guard_is_stale(void);
 
-// Whether the process is free of debuggers, of handlers for signals that are aimed at threads, and
-// of processor state that the kernel keeps for each thread.
-bool os_guard_process_is_plain(void);
+struct os_process_survey {
+    // It is free of debuggers, of handlers for signals that are aimed at threads, and of processor
+    // state that the kernel keeps for each thread.
+    bool is_plain;
+    uint64_t code_size; // It changes when a library is loaded.
+};
 
-// A digest of the calling thread's CPUs, signal mask, priority and rights. Threads with equal
-// digests can stand in for each other, unless one has a stack for signal handlers.
+// It takes no lock of the loader's.
+struct os_process_survey os_guard_survey(void);
+
+// A digest of the calling thread's CPUs, signal mask, priority, rights and working directory.
+// Threads with equal digests can stand in for each other, unless one has a stack for signals.
 uint64_t os_thread_digest(void);
-bool os_thread_has_signal_stack(void);
+
+enum os_signal_stack { OS_NO_SIGNAL_STACK, OS_HAS_SIGNAL_STACK, OS_ON_SIGNAL_STACK };
+enum os_signal_stack os_signal_stack(void);
 
 // The time that the thread with this os_thread_id has run.
 int64_t os_run_time_of(int id);

@@ -23,20 +23,31 @@ static void *claim(struct fiber *fiber) {
     return load_seq_cst(&fiber->stack) ? exchange_acquire(&fiber->stack, NULL) : NULL;
 }
 
-// The three functions below run on a parked kernel thread, whose thread-local data is lent.
+// The four functions below run on a parked kernel thread, whose thread-local data is lent.
 
 static void ring_bell(struct fiber *fiber) {
     add_seq_cst(&fiber->bell, 1);
     futex_wake(&fiber->bell);
 }
 
-// `partner` is the host of its ring, or for a host the guest that it ran last.
-static struct fiber *await_fiber(struct fiber *home, struct fiber *partner, void **stack) {
+// A fiber that runs elsewhere keeps that kernel thread from its own fiber, which may in turn run on
+// a third. Since this kernel thread runs none, the chain ends at one that is suspended.
+static struct fiber *claim_displaced(struct fiber *home, void **stack) {
+    struct fiber *fiber = home;
+    for (unsigned left = load_relaxed(&load_relaxed(&home->crew)->size); left; left--) {
+        fiber = load_relaxed(&fiber->carrier);
+        if (!load_seq_cst(&fiber->host) && (*stack = claim(fiber))) return fiber;
+    }
+    return NULL;
+}
+
+static struct fiber *await_fiber(struct fiber *home, void **stack) {
     for (bool has_waited = false;;) {
         uint32_t bell = load_seq_cst(&home->bell);
         bool is_lent = load_seq_cst(&home->host) != NULL;
         if (!is_lent && (*stack = claim(home))) return home;
-        if (!is_lent && has_waited && partner && (*stack = claim(partner))) return partner;
+        struct fiber *displaced = !is_lent && has_waited ? claim_displaced(home, stack) : NULL;
+        if (displaced) return displaced;
         futex_wait(&home->bell, bell, is_lent ? 0 : PATIENCE_FOR_OWN);
         has_waited = !is_lent;
     }
@@ -45,15 +56,14 @@ static struct fiber *await_fiber(struct fiber *home, struct fiber *partner, void
 static void stay_parked(void *argument) {
     for (struct fiber *home = argument;;) {
         fence_seq_cst(); // Between the leaver's `stack`, and the state of whoever is to resume it.
-        struct fiber *partner = home->leaver;
-        if (partner != home) {
-            ring_bell(partner);
-        } else if ((partner = load_relaxed(&home->lent_to)) &&
-                   exchange_seq_cst(&waiter_of(partner)->state, AWAKE) != AWAKE) {
-            futex_wake(&waiter_of(partner)->state);
+        struct fiber *host = load_relaxed(&home->host);
+        if (home->leaver != home) {
+            ring_bell(home->leaver);
+        } else if (host && exchange_seq_cst(&waiter_of(host)->state, AWAKE) != AWAKE) {
+            futex_wake(&waiter_of(host)->state);
         }
         void *stack;
-        struct fiber *next = await_fiber(home, partner, &stack);
+        struct fiber *next = await_fiber(home, &stack);
         store_relaxed(&next->carrier, home);
         os_context_switch(&home->park_stack, stack, load_relaxed(&next->thread_pointer), true);
     }
@@ -63,12 +73,12 @@ static void stay_parked(void *argument) {
 static ALWAYS_INLINE void suspend(struct fiber *self, void *stack, const struct fiber *owner) {
     if (unlikely(
             os_context_switch(&self->stack, stack, load_relaxed(&owner->thread_pointer), false)))
-        os_context_restore_signals(load_relaxed(&self->carrier)->signal_mask);
+        os_context_restore_signals(self->signal_mask);
 }
 
 static void park_carrier(struct fiber *self) {
     struct fiber *carrier = load_relaxed(&self->carrier);
-    carrier->signal_mask = os_context_block_signals();
+    self->signal_mask = os_context_block_signals();
     carrier->leaver = self;
     chaos_point();
     suspend(self, load_relaxed(&carrier->park_stack), carrier);
@@ -80,24 +90,26 @@ static bool prepare(struct fiber *self) {
                   os_context_make(self->park_memory, PARK_STACK, stay_parked, self));
     if (!load_relaxed(&self->thread_id)) store_relaxed(&self->thread_id, os_thread_id());
     store_relaxed(&self->thread_pointer, os_thread_pointer());
+    self->signal_mask = os_context_signals();
     struct crew *crew = load_relaxed(&self->crew);
     return self == crew->leader ||
-           (os_thread_digest() == crew->digest && !os_thread_has_signal_stack());
+           (os_thread_digest() == crew->digest && os_signal_stack() == OS_NO_SIGNAL_STACK);
 }
 
-// The planner sees `engaged`, or else the fiber sees the planner's newest plan.
-static void engage(struct fiber *self) {
+// The planner sees `engaged`, or else the fiber sees the planner's newest plan. Returns whether it
+// has seen one. A planner that has just looked may still make one after that.
+static bool engage(struct fiber *self) {
     store_seq_cst(&self->engaged, true);
-    chaos_point();
     struct fiber *host = load_seq_cst(&self->host);
-    if (!host) return;
+    chaos_point();
+    if (!host) return false;
     if (!prepare(self)) {
         crew_refuse(load_relaxed(&self->crew));
         store_seq_cst(&self->host, NULL);
     } else if (host != self) {
-        store_relaxed(&self->lent_to, host);
         park_carrier(self);
     }
+    return true;
 }
 
 static void set_switching(struct fiber *self, bool switching) {
@@ -108,8 +120,7 @@ static void set_switching(struct fiber *self, bool switching) {
 
 NOINLINE void fiber_follow_plan(struct fiber *self) {
     set_switching(self, true);
-    if (!load_relaxed(&self->engaged)) engage(self);
-    if (!load_acquire(&self->host)) {
+    if (!(load_relaxed(&self->engaged) || engage(self)) || !load_acquire(&self->host)) {
         if (!fiber_is_home(self)) park_carrier(self);
         if (fiber_is_home(self)) store_seq_cst(&self->engaged, false);
     }
@@ -118,29 +129,29 @@ NOINLINE void fiber_follow_plan(struct fiber *self) {
 
 // A host is resumed even when it is asleep, since it sleeps for the whole ring.
 ALWAYS_INLINE bool fiber_pass_on(struct fiber *self) {
+    set_switching(self, true);
     struct fiber *host = load_relaxed(&self->carrier);
     store_relaxed(&host->turns, load_relaxed(&host->turns) + 1);
     for (struct fiber *next = self;
          (next = load_relaxed(&next->next)) != self && load_relaxed(&next->host) == host;) {
         if (next != host && load_seq_cst(&waiter_of(next)->state) != AWAKE) continue;
-        set_switching(self, true);
+        chaos_point();
         void *stack = claim(next);
-        if (stack) {
-            store_relaxed(&next->carrier, host);
-            chaos_point();
-            suspend(self, stack, next);
-        }
-        set_switching(self, false);
         if (!stack) continue;
+        store_relaxed(&next->carrier, host);
+        suspend(self, stack, next);
+        set_switching(self, false);
         if (unlikely(!load_relaxed(&self->host))) fiber_follow_plan(self);
         return true;
     }
+    set_switching(self, false);
     return false;
 }
 
 void fiber_go_home(struct fiber *self, int64_t patience_ns) {
     int64_t start = clock_ns();
     do {
+        if (load_relaxed(&self->host)) os_yield(); // Somebody is in the middle of ending the plan.
         fiber_follow_plan(self);
     } while (!fiber_is_home(self) && clock_ns() - start < patience_ns);
 }

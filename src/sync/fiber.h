@@ -12,7 +12,7 @@
 //
 // When the plan ends, each parked kernel thread takes its own fiber back. One guest may be running,
 // and may be waiting for the suspended host in a loop of the program's own. So a kernel thread that
-// cannot get its own fiber runs the one whose home that is occupying, and the two change places
+// cannot get its own fiber runs the one that has been displaced by it, and the two change places
 // when both have come to a wait. Every fiber that is ready so gets a kernel thread.
 #pragma once
 
@@ -32,6 +32,8 @@ struct fiber {
     _Atomic bool engaged;   // From when it has seen a plan, until it is at home without one.
     _Atomic bool switching; // A signal handler must leave it where it is.
     _Atomic uintptr_t thread_pointer;
+    uint64_t
+        signal_mask; // For a parked kernel thread that resumes it. A handler may have raised it.
 
     // These belong to its home.
     _Atomic int thread_id;
@@ -40,9 +42,7 @@ struct fiber {
     _Atomic uint32_t bell;  // Anybody adds to it, to make the parked kernel thread look again.
     void *park_memory;
     _Atomic(void *) park_stack;
-    struct fiber *leaver;            // The fiber that it ran before it parked.
-    _Atomic(struct fiber *) lent_to; // The host that its own fiber was lent to last.
-    uint64_t signal_mask;
+    struct fiber *leaver; // The fiber that it ran before it parked.
 
     // The overseer's own: what it saw of a host at its last ticks.
     struct watch {
@@ -68,7 +68,7 @@ void fiber_follow_plan(struct fiber *self);
 // Lets the next fiber of the ring that is ready run. Returns false if there is none.
 bool fiber_pass_on(struct fiber *self);
 
-// For a fiber whose plan has ended: tries for about this long to get home.
+// For a fiber whose plan is ending: tries for about this long to get home.
 void fiber_go_home(struct fiber *self, int64_t patience_ns);
 
 // For anybody: tells the fiber that its plan has changed.

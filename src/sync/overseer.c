@@ -18,6 +18,9 @@ enum {
     LINGER = 300 * MILLISECOND,
     // A call that needs the caller's own kernel thread waits this long for the fiber that is on it.
     PATIENCE_FOR_HOME = SECOND,
+    // A fork waits this long for the overseer to leave the loader, where it may itself be waiting.
+    PATIENCE_FOR_LOADER = SECOND,
+    NAP = 100 * MICROSECOND,
 };
 
 // `verdict` is PENDING from when a leader asks for a review until the overseer has made it. Whoever
@@ -25,6 +28,11 @@ enum {
 enum verdict { UNKNOWN, PENDING, REVIEWING, SAFE, UNSAFE };
 static _Atomic int verdict;
 static _Atomic int64_t reviewed_ns;
+static _Atomic bool threads_differ; // For good, since an OS_CALL_LASTS.
+
+// A child would find the loader's list locked for ever if the overseer had it at the fork.
+static _Atomic unsigned forks;
+static _Atomic bool is_in_loader;
 
 // Each request raises this word, which is zero only while there is no overseer.
 static _Atomic uint32_t requests;
@@ -45,8 +53,8 @@ static void void_review(void) {
 
 // The caller may be in a signal handler, where thread-local data cannot be trusted to exist.
 static struct fiber *calling_fiber(void) {
-    uintptr_t pointer = os_thread_pointer();
     FOR_EACH_CREW(crew) {
+        uintptr_t pointer = os_thread_pointer();
         unsigned left = load_relaxed(&crew->size);
         FOR_EACH_FIBER(fiber, crew, left)
         if (load_relaxed(&fiber->engaged) && load_relaxed(&fiber->thread_pointer) == pointer)
@@ -55,47 +63,93 @@ static struct fiber *calling_fiber(void) {
     return NULL;
 }
 
+static bool all_are_home(void) {
+    FOR_EACH_CREW(crew) {
+        unsigned left = load_relaxed(&crew->size);
+        FOR_EACH_FIBER(fiber, crew, left)
+        if (!fiber_is_home(fiber)) return false;
+    }
+    return true;
+}
+
+static void await_briefly(bool (*condition)(void), int64_t patience_ns) {
+    for (int64_t start = clock_ns(); !condition() && clock_ns() - start < patience_ns;)
+        os_sleep_ns(NAP);
+}
+
 // A leader between regions holds nobody up. A host's kernel thread is its own, but what it changes
-// or measures there in a region would include its guests.
-static void on_call(enum os_call_kind kind) {
-    if (kind == OS_CALL_REACHES) void_review();
+// or measures there in a region would include its guests. A handler on a stack for signals stays,
+// since that stack belongs to the kernel thread.
+static void unfold_caller(enum os_call_kind kind) {
     struct fiber *self = calling_fiber();
     if (!self || load_relaxed(&self->switching)) return;
     struct crew *crew = load_relaxed(&self->crew);
-    if (fiber_is_home(self) && !load_relaxed(&crew->site)) return;
-    int error = errno;
     const void *site = load_relaxed(&crew->site);
+    if (fiber_is_home(self) && !site && kind != OS_CALL_CHANGES_OWN) return;
     if (site) store_relaxed(&crew->troubled_site, site);
     crew_dissolve(crew);
-    if (!fiber_is_home(self)) {
-        crew_dissolve_fully(crew);
+    if (!fiber_is_home(self) && os_signal_stack() != OS_ON_SIGNAL_STACK)
         fiber_go_home(self, kind == OS_CALL_WAITS ? 0 : PATIENCE_FOR_HOME);
-    }
+}
+
+void overseer_before_call(enum os_call_kind kind) {
+    if (!load_relaxed(&crews)) return;
+    int error = errno;
+    if (kind == OS_CALL_LASTS) store_seq_cst(&threads_differ, true);
+    if (kind >= OS_CALL_REACHES) void_review();
+    if (kind != OS_CALL_EXTENDS) unfold_caller(kind);
+    // A handler sees the thread-local data of the fiber that its kernel thread is running.
+    if (kind == OS_CALL_SIGNALS) await_briefly(all_are_home, PATIENCE_FOR_HOME);
     errno = error;
 }
 
+static bool has_left_loader(void) { return !load_seq_cst(&is_in_loader); }
+
 static void before_fork(void) {
     struct fiber *self = calling_fiber();
-    if (self && !fiber_is_home(self)) on_call(OS_CALL_IS_OWN);
+    if (self && !fiber_is_home(self)) overseer_before_call(OS_CALL_IS_OWN);
+    add_seq_cst(&forks, 1);
+    await_briefly(has_left_loader, PATIENCE_FOR_LOADER);
 }
 
-// No crew is folded while the libraries are guarded, since that may wait for the loader.
-static void review(void) {
-    static bool has_guarded, libraries_are_safe;
-    int expected = load_seq_cst(&verdict) == SAFE ? SAFE : PENDING;
-    if (expected == PENDING && !cas_seq_cst(&verdict, &expected, REVIEWING)) return;
-    if (expected == PENDING) {
-        expected = REVIEWING;
-        if ((!has_guarded || os_guard_is_stale()) && os_guard_process_is_plain()) {
-            if (!has_guarded) os_on_fork(before_fork, NULL, NULL);
-            has_guarded = true;
-            libraries_are_safe = os_guard_libraries(on_call);
-        }
+static void after_fork(void) { sub_seq_cst(&forks, 1); }
+
+// Returns whether the libraries are safe. No crew may be folded meanwhile, since the overseer may
+// have to wait for the loader, and the loader for a member.
+static bool guard_libraries(void) {
+    static bool has_guarded, are_safe;
+    if (!has_guarded) os_on_fork(before_fork, after_fork, NULL);
+    for (store_seq_cst(&is_in_loader, true); load_seq_cst(&forks);) {
+        store_seq_cst(&is_in_loader, false);
+        os_sleep_ns(NAP);
+        store_seq_cst(&is_in_loader, true);
     }
-    bool is_safe = libraries_are_safe && os_guard_process_is_plain();
+    if (!has_guarded || os_guard_is_stale()) are_safe = os_guard_libraries(overseer_before_call);
+    has_guarded = true;
+    store_seq_cst(&is_in_loader, false);
+    return are_safe;
+}
+
+// A verdict of SAFE is only renewed. That finds the libraries which the guard has not seen coming,
+// such as those that the C library loads for itself.
+static void review(void) {
+    static uint64_t code_size;
+    int expected = load_seq_cst(&verdict) == SAFE ? SAFE : PENDING;
+    if (expected == PENDING) {
+        if (!cas_seq_cst(&verdict, &expected, REVIEWING)) return;
+        expected = REVIEWING;
+    }
+    struct os_process_survey survey = os_guard_survey();
+    int outcome = survey.is_plain && !load_seq_cst(&threads_differ) ? SAFE : UNSAFE;
+    if (outcome == SAFE && expected == SAFE && survey.code_size != code_size) outcome = UNKNOWN;
+    // A library that has been loading meanwhile may have installed a handler.
+    if (outcome == SAFE && expected == REVIEWING &&
+        !(guard_libraries() && os_guard_survey().is_plain))
+        outcome = UNSAFE;
+    code_size = survey.code_size;
     store_relaxed(&reviewed_ns, clock_ns());
-    cas_seq_cst(&verdict, &expected, is_safe ? SAFE : UNSAFE);
-    if (!is_safe) FOR_EACH_CREW(crew) crew_dissolve(crew);
+    cas_seq_cst(&verdict, &expected, outcome);
+    if (outcome != SAFE) FOR_EACH_CREW(crew) crew_dissolve(crew);
 }
 
 // Whether the host's kernel thread has stayed in one fiber for too long.
@@ -136,7 +190,6 @@ static bool tick(void) {
         any = true;
         oversee(crew);
     }
-    if (any && os_guard_is_stale()) void_review();
     if (load_seq_cst(&verdict) == PENDING ||
         (any && clock_ns() - load_relaxed(&reviewed_ns) > REVIEW_INTERVAL / 2))
         review();
@@ -203,6 +256,8 @@ bool overseer_watch(void) { return load_seq_cst(&verdict) == SAFE && summon(); }
 
 void overseer_forget(void) {
     store_relaxed(&requests, 0);
+    store_relaxed(&forks, 0);
+    store_relaxed(&is_in_loader, false);
     store_relaxed(&verdict, UNKNOWN);
     FOR_EACH_CREW(crew) store_relaxed(&crew->state, CREW_OPEN);
 }

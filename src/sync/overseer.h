@@ -8,6 +8,7 @@
 // - It dissolves a crew that has no region to run, so that an idle process has ordinary threads.
 #pragma once
 
+#include "os/guard.h"
 #include "sync/crew.h"
 
 // Whether the crew may fold now. If the process has to be reviewed first, that begins.
@@ -21,6 +22,10 @@ bool overseer_has_refused(void);
 
 // After a crew has folded. Returns false if it may not stay so.
 bool overseer_watch(void);
+
+// The guard calls this before the program's calls to the C library. The runtime's own calls are not
+// guarded, so it calls this before those that it makes for the program.
+void overseer_before_call(enum os_call_kind kind);
 
 // In the child of a fork.
 void overseer_forget(void);

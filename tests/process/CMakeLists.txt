@@ -5,7 +5,10 @@ endif()
 
 set(topics fork life pool folding guest confinement memory cancellation)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
-heddle_openmp_program(process SOURCES process.c ${sources})
+heddle_openmp_program(thread-id SOURCES thread_id.c SHARED FAMILIES gcc
+                      FLAGS -fno-openmp -Wl,--as-needed)
+heddle_openmp_program(process SOURCES process.c ${sources} DEPENDS thread-id-gcc
+                      LIBRARIES -Wl,--enable-new-dtags,-rpath,${CMAKE_CURRENT_BINARY_DIR})
 foreach(topic IN LISTS topics)
   heddle_openmp_test(process.${topic} PROGRAM process ARGS /${topic}.c)
 endforeach()

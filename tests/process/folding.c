@@ -1,6 +1,8 @@
 // Folding: members take turns on fewer kernel threads, and the program cannot tell.
+#include <dlfcn.h>
 #include <errno.h>
 #include <fenv.h>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -163,6 +165,148 @@ PROCESS_TEST(a_worker_with_a_signal_mask_of_its_own_is_not_folded, FOLDED) {
     pthread_sigmask(SIG_BLOCK, &set, NULL);
     check_never_folds();
 }
+
+static bool is_blocked(int number) {
+    sigset_t set;
+    pthread_sigmask(SIG_BLOCK, NULL, &set);
+    return sigismember(&set, number);
+}
+
+// The write raises SIGPIPE, which the worker has had blocked since it began.
+PROCESS_TEST(members_do_not_get_the_primary_threads_new_signal_mask, FOLDED) {
+    int ends[2];
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGPIPE);
+    CHECK(pipe(ends) == 0 && close(ends[0]) == 0);
+    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    await_folding();
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+#pragma omp parallel num_threads(THREADS)
+#pragma omp masked filter(2)
+    CHECK_EQ(write(ends[1], "", 1), -1);
+}
+
+static void install_again_and_yield(int number) {
+    signal(number, install_again_and_yield);
+    sched_yield();
+    count_up(&answered);
+}
+
+PROCESS_TEST(a_handler_that_interrupts_a_folded_member_leaves_no_signal_blocked, FOLDED) {
+    signal(SIGINT, install_again_and_yield);
+    await_folding();
+#pragma omp parallel num_threads(THREADS)
+#pragma omp masked filter(2)
+    kill(getpid(), SIGINT);
+    await_count(&answered, 1);
+#pragma omp parallel num_threads(THREADS)
+    CHECK(!is_blocked(SIGINT));
+}
+
+static void give_a_member_its_own_directory(void) {
+    bool is_refused = false;
+    CHECK_EQ(chdir("/"), 0);
+#pragma omp parallel num_threads(THREADS)
+#pragma omp masked filter(1)
+    is_refused = unshare(CLONE_FS) || chdir("/proc");
+    if (is_refused) exit(77);
+}
+
+PROCESS_TEST(a_worker_that_parts_from_the_others_ends_folding, FOLDED) {
+    await_folding();
+    give_a_member_its_own_directory();
+    check_never_folds();
+}
+
+// No guard is there yet to see the calls.
+PROCESS_TEST(a_worker_with_a_directory_of_its_own_is_not_folded, "HEDDLE_FOLD=auto") {
+    confine_to_one_cpu();
+    give_a_member_its_own_directory();
+    for (int i = 0; i < 20000; i++) CHECK(!region_is_folded());
+}
+
+PROCESS_TEST(a_library_that_was_just_loaded_gets_each_members_own_answer, FOLDED) {
+    long ids[THREADS];
+#pragma omp parallel num_threads(THREADS)
+    ids[omp_get_thread_num()] = gettid();
+    await_folding();
+    // The name has no folder, so it is found only if dlopen sees who has called it.
+    void *library = dlopen("libthread-id-gcc.so", RTLD_NOW);
+    CHECK(library);
+    long (*thread_id)(void) = (long (*)(void))dlsym(library, "thread_id");
+#pragma omp parallel num_threads(THREADS)
+    CHECK_EQ(thread_id(), ids[omp_get_thread_num()]);
+}
+
+static signal_count list_stage;
+
+static int hold_list(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)object, (void)size, (void)data;
+    count_up(&list_stage);
+    await_count(&list_stage, 3);
+    return 1;
+}
+
+static void *walk_list(void *unused) {
+    await_count(&list_stage, 1);
+    dl_iterate_phdr(hold_list, NULL);
+    return unused;
+}
+
+PROCESS_TEST(folded_members_may_spin_while_a_thread_holds_the_list_of_libraries, FOLDED) {
+    signal_count arrived = {0};
+    pthread_t walker = start_thread(walk_list, NULL);
+    await_folding();
+    count_up(&list_stage);
+    while (count_of(&list_stage) < 2) region_is_folded();
+#pragma omp parallel num_threads(THREADS)
+    {
+        count_up(&arrived);
+        while (count_of(&arrived) < THREADS) continue;
+    }
+    count_up(&list_stage);
+    join_thread(walker);
+}
+
+PROCESS_TEST(folded_members_keep_their_own_floating_point_exceptions, FOLDED) {
+    await_folding();
+#pragma omp parallel num_threads(THREADS)
+    {
+        volatile long double divisor = omp_get_thread_num() % 2;
+        feclearexcept(FE_ALL_EXCEPT);
+        divisor = 1 / divisor;
+#pragma omp barrier
+        CHECK_EQ(!fetestexcept(FE_DIVBYZERO), omp_get_thread_num() % 2);
+    }
+}
+
+#ifdef __clang__
+
+PROCESS_TEST(the_affinity_routines_concern_the_folded_member_that_calls_them, FOLDED) {
+    int cpus = allowed_cpus();
+    char id[24];
+    await_folding();
+#pragma omp parallel num_threads(THREADS)
+#pragma omp masked filter(2)
+    {
+        omp_capture_affinity(id, sizeof id, "%i");
+        CHECK_EQ(strtol(id, NULL, 10), gettid());
+    }
+    await_folding();
+#pragma omp parallel num_threads(THREADS)
+#pragma omp masked filter(2)
+    {
+        kmp_affinity_mask_t mask;
+        kmp_create_affinity_mask(&mask);
+        kmp_set_affinity_mask_proc(sched_getcpu(), &mask);
+        CHECK_EQ(kmp_set_affinity(&mask), 0);
+        kmp_destroy_affinity_mask(&mask);
+    }
+    CHECK_EQ(allowed_cpus(), cpus);
+}
+
+#endif
 
 PROCESS_TEST(a_bound_team_is_not_folded, FOLDED, "OMP_PROC_BIND=true") { check_never_folds(); }
 PROCESS_TEST(no_team_is_folded_when_that_is_off, "HEDDLE_FOLD=off") {

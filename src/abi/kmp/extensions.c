@@ -7,6 +7,7 @@
 #include "core/cancel.h"
 #include "core/worker.h"
 #include "os/clock.h"
+#include "sync/overseer.h"
 #include "topo/user_mask.h"
 
 #define EXTENSION(result, name, ...) LLVM_ROUTINE(result, kmp_##name, __VA_ARGS__)
@@ -151,6 +152,7 @@ EXTENSION(void, destroy_affinity_mask, kmp_affinity_mask_t *mask) {
 }
 
 EXTENSION(int, set_affinity, kmp_affinity_mask_t *mask) {
+    overseer_before_call(OS_CALL_CHANGES_OWN);
     return user_mask_bind(mask_of(mask, "kmp_set_affinity"));
 }
 
@@ -170,7 +172,10 @@ TWICE_NAMED(int, get_affinity_mask_proc, int cpu, kmp_affinity_mask_t *mask) {
     return user_mask_has(mask_of(mask, "kmp_get_affinity_mask_proc"), cpu);
 }
 
-LLVM_ENTRY(int, kmp_set_thread_affinity_mask_initial, void) { return user_mask_bind_initial(); }
+LLVM_ENTRY(int, kmp_set_thread_affinity_mask_initial, void) {
+    overseer_before_call(OS_CALL_CHANGES_OWN);
+    return user_mask_bind_initial();
+}
 
 // A heap for each thread, which is what the C library's is.
 

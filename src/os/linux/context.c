@@ -13,11 +13,13 @@ void context_begin(void) __attribute__((visibility("hidden")));
 #if defined(__x86_64__)
 
 struct frame {
-    uint32_t mxcsr, x87_control;
+    uint32_t mxcsr;
+    uint16_t x87_control, x87_exceptions;
     void *r15, *r14, *argument, *entry, *rbx, *rbp, *resume_at;
 };
 
-// Loading a floating-point mode is slow, so that is done only where the two contexts differ.
+// Loading a floating-point mode is slow, so that is done only where the two contexts differ. Of
+// the x87's exceptions, inexact and denormal are not compared, since nearly any use raises them.
 __asm__(".pushsection .text\n"
         ".globl os_context_switch, context_begin\n"
         ".hidden os_context_switch, context_begin\n"
@@ -26,16 +28,19 @@ __asm__(".pushsection .text\n"
         "  push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
         "  sub $8, %rsp; stmxcsr (%rsp); fnstcw 4(%rsp)\n"
         "  mov (%rsp), %r8d; movzwl 4(%rsp), %r9d\n"
+        "  fnstsw %ax; and $0x1d, %eax; shl $16, %eax; or %eax, %r9d; mov %r9d, 4(%rsp)\n"
         "  wrfsbase %rdx\n"
         "  mov %rsp, %rax; mov %rsi, %rsp; mov %rax, (%rdi)\n"
         "  cmp (%rsp), %r8d; jne 2f\n"
-        "  cmp 4(%rsp), %r9w; jne 2f\n"
+        "  cmp 4(%rsp), %r9d; jne 2f\n"
         "1:add $8, %rsp\n"
         "  pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
         "  mov %ecx, %eax; ret\n"
         "2:ldmxcsr (%rsp)\n"
-        "  cmp 4(%rsp), %r9w; je 1b\n"
-        "  fnclex; fldcw 4(%rsp); jmp 1b\n"
+        "  cmp 4(%rsp), %r9d; je 1b\n"
+        "  fnstenv -32(%rsp)\n"
+        "  mov 4(%rsp), %eax; mov %ax, -32(%rsp); shr $16, %eax; mov %ax, -28(%rsp)\n"
+        "  fldenv -32(%rsp); jmp 1b\n"
         ".size os_context_switch, . - os_context_switch\n"
         "context_begin:\n"
         "  .cfi_startproc; .cfi_undefined rip\n"
@@ -122,13 +127,17 @@ void *os_context_make(void *memory, size_t size, void (*entry)(void *), void *ar
     return frame;
 }
 
-// The C library has signals 32 to 34 for itself. It needs an answer to one of them from every
-// thread when the process changes its user.
-uint64_t os_context_block_signals(void) {
-    uint64_t blocked = ~((uint64_t)7 << 31), before = 0;
-    bare_syscall(SYS_rt_sigprocmask, SIG_BLOCK, (long)&blocked, (long)&before, sizeof before);
+static uint64_t block(uint64_t signals) {
+    uint64_t before = 0;
+    bare_syscall(SYS_rt_sigprocmask, SIG_BLOCK, (long)&signals, (long)&before, sizeof before);
     return before;
 }
+
+uint64_t os_context_signals(void) { return block(0); }
+
+// The C library has signals 32 to 34 for itself. It needs an answer to one of them from every
+// thread when the process changes its user.
+uint64_t os_context_block_signals(void) { return block(~((uint64_t)7 << 31)); }
 
 void os_context_restore_signals(uint64_t mask) {
     bare_syscall(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof mask);

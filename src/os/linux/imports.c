@@ -7,16 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 
 #include "base/atomic.h"
 #include "os/guard.h"
 #include "os/library.h"
+#include "os/linux/relays.h"
 #include "os/memory.h"
 
-// Besides the kinds of os/guard.h. The first argument decides the kind of the first two.
-enum { BY_CLOCK = OS_CALL_REACHES + 1, BY_NUMBER, FORBIDDEN };
+// Besides the kinds of os/guard.h. The first argument decides the kind of the first three.
+enum { BY_CLOCK = OS_CALL_EXTENDS + 1, BY_NUMBER, BY_OPTION, FORBIDDEN };
 
 // In the order of strcmp. Code that imports a forbidden name uses a sanitizer, or has the kernel
 // keep state for each thread: restartable sequences, and mutexes that pass on priorities.
@@ -29,10 +31,15 @@ static const struct function {
     {"__lsan_init", FORBIDDEN},
     {"__msan_init", FORBIDDEN},
     {"__rseq_offset", FORBIDDEN},
-    {"__sysv_signal", OS_CALL_REACHES},
+    {"__sysv_signal", OS_CALL_EXTENDS},
     {"__tsan_init", FORBIDDEN},
+    {"capset", OS_CALL_LASTS},
+    {"chdir", OS_CALL_CHANGES_OWN},
     {"clock_gettime", BY_CLOCK},
     {"clock_nanosleep", OS_CALL_WAITS},
+    {"dlmopen", OS_CALL_EXTENDS},
+    {"dlopen", OS_CALL_EXTENDS},
+    {"fchdir", OS_CALL_CHANGES_OWN},
     {"getpriority", OS_CALL_IS_OWN},
     {"getrusage", OS_CALL_IS_OWN},
     {"gettid", OS_CALL_IS_OWN},
@@ -40,67 +47,63 @@ static const struct function {
     {"nanosleep", OS_CALL_WAITS},
     {"nice", OS_CALL_REACHES},
     {"pause", OS_CALL_IS_OWN},
-    {"prctl", OS_CALL_REACHES},
+    {"pkey_alloc", OS_CALL_LASTS},
+    {"prctl", BY_OPTION},
     {"pthread_barrier_wait", OS_CALL_WAITS},
-    {"pthread_cancel", OS_CALL_REACHES},
+    {"pthread_cancel", OS_CALL_SIGNALS},
     {"pthread_cond_clockwait", OS_CALL_WAITS},
     {"pthread_cond_timedwait", OS_CALL_WAITS},
     {"pthread_cond_wait", OS_CALL_WAITS},
     {"pthread_exit", OS_CALL_IS_OWN},
     {"pthread_getcpuclockid", OS_CALL_REACHES},
     {"pthread_getname_np", OS_CALL_IS_OWN},
-    {"pthread_kill", OS_CALL_REACHES},
+    {"pthread_kill", OS_CALL_SIGNALS},
     {"pthread_mutexattr_setprotocol", FORBIDDEN},
     {"pthread_setaffinity_np", OS_CALL_REACHES},
     {"pthread_setname_np", OS_CALL_IS_OWN},
     {"pthread_setschedparam", OS_CALL_REACHES},
-    {"pthread_sigmask", OS_CALL_IS_OWN},
-    {"pthread_sigqueue", OS_CALL_REACHES},
+    {"pthread_sigmask", OS_CALL_CHANGES_OWN},
+    {"pthread_sigqueue", OS_CALL_SIGNALS},
     {"raise", OS_CALL_IS_OWN},
     {"sched_setaffinity", OS_CALL_REACHES},
     {"sched_setscheduler", OS_CALL_REACHES},
     {"sched_yield", OS_CALL_WAITS},
     {"sem_timedwait", OS_CALL_WAITS},
     {"sem_wait", OS_CALL_WAITS},
-    {"setegid", OS_CALL_IS_OWN},
-    {"seteuid", OS_CALL_IS_OWN},
-    {"setfsgid", OS_CALL_REACHES},
-    {"setfsuid", OS_CALL_REACHES},
-    {"setgid", OS_CALL_IS_OWN},
-    {"setgroups", OS_CALL_IS_OWN},
-    {"setns", OS_CALL_REACHES},
+    {"setegid", OS_CALL_SIGNALS},
+    {"seteuid", OS_CALL_SIGNALS},
+    {"setfsgid", OS_CALL_LASTS},
+    {"setfsuid", OS_CALL_LASTS},
+    {"setgid", OS_CALL_SIGNALS},
+    {"setgroups", OS_CALL_SIGNALS},
+    {"setns", OS_CALL_LASTS},
     {"setpriority", OS_CALL_REACHES},
-    {"setregid", OS_CALL_IS_OWN},
-    {"setresgid", OS_CALL_IS_OWN},
-    {"setresuid", OS_CALL_IS_OWN},
-    {"setreuid", OS_CALL_IS_OWN},
-    {"setuid", OS_CALL_IS_OWN},
-    {"sigaction", OS_CALL_REACHES},
-    {"sigaltstack", OS_CALL_IS_OWN},
-    {"signal", OS_CALL_REACHES},
+    {"setregid", OS_CALL_SIGNALS},
+    {"setresgid", OS_CALL_SIGNALS},
+    {"setresuid", OS_CALL_SIGNALS},
+    {"setreuid", OS_CALL_SIGNALS},
+    {"setuid", OS_CALL_SIGNALS},
+    {"sigaction", OS_CALL_EXTENDS},
+    {"sigaltstack", OS_CALL_CHANGES_OWN},
+    {"signal", OS_CALL_EXTENDS},
     {"sigpending", OS_CALL_IS_OWN},
-    {"sigprocmask", OS_CALL_IS_OWN},
+    {"sigprocmask", OS_CALL_CHANGES_OWN},
+    {"sigset", OS_CALL_EXTENDS},
     {"sigsuspend", OS_CALL_IS_OWN},
     {"sigtimedwait", OS_CALL_IS_OWN},
     {"sigwait", OS_CALL_IS_OWN},
     {"sigwaitinfo", OS_CALL_IS_OWN},
     {"sleep", OS_CALL_WAITS},
     {"syscall", BY_NUMBER},
-    {"tgkill", OS_CALL_REACHES},
+    {"tgkill", OS_CALL_SIGNALS},
     {"thrd_yield", OS_CALL_WAITS},
     {"timer_create", OS_CALL_REACHES},
-    {"unshare", OS_CALL_REACHES},
+    {"unshare", OS_CALL_LASTS},
     {"usleep", OS_CALL_WAITS},
 };
 
-// None of those functions has more than seven arguments, or any that is not an integer or a
-// pointer.
-#define PARAMETERS long a, long b, long c, long d, long e, long f, long g
-typedef long any_function(PARAMETERS);
-
 // A relay is made for an entry that is filled, and so has a target, or for a name and a version
 // that the loader has yet to look up.
-enum { RELAYS = 192 };
 static struct relay {
     const struct function *function;
     _Atomic(any_function *) target;
@@ -111,36 +114,33 @@ static struct relay {
 static unsigned relay_count;
 static _Atomic(os_call_listener *) listener;
 
-static NOINLINE any_function *announce(unsigned index, long first_argument) {
-    any_function *target = load_acquire(&relays[index].target);
-    int kind = relays[index].function->kind;
-    if (kind == BY_CLOCK && (int)first_argument >= 0 &&
-        (int)first_argument != CLOCK_THREAD_CPUTIME_ID)
-        return target;
-    if (kind == BY_NUMBER && (first_argument == SYS_futex || first_argument == SYS_sched_yield))
-        kind = OS_CALL_WAITS;
-    if (kind == BY_NUMBER && first_argument == SYS_gettid) kind = OS_CALL_IS_OWN;
-    if (kind == BY_CLOCK) kind = OS_CALL_IS_OWN;
-    load_relaxed (&listener)(kind == BY_NUMBER ? OS_CALL_REACHES : (enum os_call_kind)kind);
-    return target;
+static enum os_call_kind kind_of_system_call(long number) {
+    switch (number) {
+    case SYS_futex:
+    case SYS_sched_yield: return OS_CALL_WAITS;
+    case SYS_gettid: return OS_CALL_IS_OWN;
+    case SYS_tgkill:
+    case SYS_tkill: return OS_CALL_SIGNALS;
+    case SYS_capset:
+    case SYS_perf_event_open:
+    case SYS_seccomp:
+    case SYS_setfsgid:
+    case SYS_setfsuid:
+    case SYS_setns:
+    case SYS_unshare: return OS_CALL_LASTS;
+    default: return OS_CALL_REACHES;
+    }
 }
 
-// clang-format off
-#define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define SIXTY_FOUR(X, n) EIGHT(X, n##0) EIGHT(X, n##1) EIGHT(X, n##2) EIGHT(X, n##3) \
-                         EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
-#define ALL_RELAYS(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01) SIXTY_FOUR(X, 02) // In octal.
-// clang-format on
-
-static NOINLINE long relay_call(PARAMETERS, unsigned index) {
-    return announce(index, a)(a, b, c, d, e, f, g);
+any_function *relay_announce(unsigned index, long first_argument) {
+    int kind = relays[index].function->kind, selector = (int)first_argument;
+    if (kind == BY_NUMBER) kind = kind_of_system_call(first_argument);
+    if (kind == BY_OPTION) kind = selector == PR_SET_SECCOMP ? OS_CALL_LASTS : OS_CALL_REACHES;
+    if (kind == BY_CLOCK && (selector < 0 || selector == CLOCK_THREAD_CPUTIME_ID))
+        kind = OS_CALL_IS_OWN;
+    if (kind != BY_CLOCK) load_relaxed (&listener)((enum os_call_kind)kind);
+    return load_acquire(&relays[index].target);
 }
-
-#define DEFINE_RELAY(index)                                                                        \
-    static long relay_##index(PARAMETERS) { return relay_call(a, b, c, d, e, f, g, index); }
-#define NAME_RELAY(index) relay_##index,
-ALL_RELAYS(DEFINE_RELAY)
-static any_function *const relay_code[RELAYS] = {ALL_RELAYS(NAME_RELAY)};
 
 // NULL when there is no room for another.
 static struct relay *relay_like(const struct relay *wanted) {
@@ -221,7 +221,7 @@ static bool write_entry(const struct file *file, _Atomic(any_function *) *entry,
 
 static bool is_relay(any_function *code) {
     for (unsigned i = 0; i < relay_count; i++)
-        if (code == relay_code[i]) return true;
+        if (code == relay_code(i)) return true;
     return false;
 }
 
@@ -244,7 +244,7 @@ static bool redirect(const struct file *file, const ElfW(Rela) * relocation,
     const struct relay *relay = relay_like(&wanted);
     if (!relay) return false;
     return !writes || !load_relaxed(&relay->target) ||
-           write_entry(file, entry, relay_code[relay - relays]);
+           write_entry(file, entry, relay_code(relay - relays));
 }
 
 static int compare_names(const void *name, const void *function) {
@@ -320,7 +320,9 @@ static unsigned long long guarded_loads;
 // A file is listed before the loader has filled its table, but a search for a name waits until the
 // loader is done. Names cannot be searched during a walk of the list, so there are two walks.
 bool os_guard_libraries(os_call_listener *wanted) {
-    static const char *const forbidden[] = {"__sanitizer_set_report_path", "__rseq_abi"};
+    // The last two libraries have the kernel count events for each thread.
+    static const char *const forbidden[] = {"__sanitizer_set_report_path", "__rseq_abi",
+                                            "PAPI_thread_init", "likwid_markerInit"};
     store_relaxed(&listener, wanted);
     for (enum outcome outcome = INTERRUPTED; outcome == INTERRUPTED;) {
         struct pass pass = {0};
@@ -340,6 +342,7 @@ bool os_guard_libraries(os_call_listener *wanted) {
 
 bool os_guard_is_stale(void) {
     unsigned long long loads = 0;
+    os_symbol_first("dlopen"); // This waits for a load that has begun.
     dl_iterate_phdr(count_loads, &loads);
     return loads != guarded_loads;
 }

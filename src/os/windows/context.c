@@ -10,11 +10,12 @@ static void never_called(void) { fatal("teams are folded only on Linux"); }
 NEVER_CALLED(os_thread_pointer);
 NEVER_CALLED(os_context_switch);
 NEVER_CALLED(os_context_make);
+NEVER_CALLED(os_context_signals);
 NEVER_CALLED(os_context_block_signals);
 NEVER_CALLED(os_context_restore_signals);
 NEVER_CALLED(os_guard_libraries);
 NEVER_CALLED(os_guard_is_stale);
-NEVER_CALLED(os_guard_process_is_plain);
+NEVER_CALLED(os_guard_survey);
 NEVER_CALLED(os_thread_digest);
-NEVER_CALLED(os_thread_has_signal_stack);
+NEVER_CALLED(os_signal_stack);
 NEVER_CALLED(os_run_time_of);
