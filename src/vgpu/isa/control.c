@@ -8,13 +8,12 @@ static const struct function *current_function(const struct thread *thread) {
     return VECTOR_LAST(thread->frames).function;
 }
 
-static const struct instruction *branch(UNUSED struct thread *thread,
-                                        const struct instruction *in) {
+const struct instruction *run_branch(UNUSED struct thread *thread, const struct instruction *in) {
     return in + (int64_t)in->constant[0];
 }
 
 const struct instruction *run_branch_if(struct thread *thread, const struct instruction *in) {
-    return source(thread, in, 1) & 1 ? branch(thread, in) : in + 1;
+    return source(thread, in, 1) & 1 ? run_branch(thread, in) : in + 1;
 }
 
 const struct instruction *run_indexed_branch(struct thread *thread, const struct instruction *in) {
@@ -148,7 +147,7 @@ static const struct instruction *restore_stack(struct thread *thread,
 COMPUTE(save_stack, thread->stack_top)
 
 const struct form control_forms[] = {
-    {"bra", "uni?", "l", branch},
+    {"bra", "uni?", "l", run_branch},
     {"ret", "uni?", "", run_return},
     {"exit", "", "", leave},
     {"trap", "", "", trap},

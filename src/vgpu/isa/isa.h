@@ -17,6 +17,8 @@ extern const struct form integer_forms[], bit_forms[], float_forms[], comparison
 // All the tables, and then NULL.
 extern const struct form *const instruction_set[];
 
+handler run_branch; // By constant[0] instructions.
+
 // These have a syntax of their own, and no forms.
 handler run_branch_if;      // By constant[0] instructions, if operand 1 holds.
 handler run_indexed_branch; // Operand 0 picks among constant[2] targets from number constant[1].

@@ -182,9 +182,9 @@ void expect_body(struct parser *parser) {
     open_scope(parser);
     while (parser->scopes.count > depth) expect_statement(parser);
     emit(parser, (struct instruction){.run = run_return});
-    parser->function->frame_bytes = estimate_frame(parser);
     FOR_EACH (use, parser->label_uses) {
         parser->position.ptx_line = use->name.line;
         refuse(parser, "the label '%.*s' is not defined", QUOTE(use->name));
     }
+    parser->function->frame_bytes = estimate_frame(parser);
 }

@@ -5,7 +5,7 @@
 #include "vgpu/isa/isa.h"
 #include "vgpu/ptx/parser.h"
 
-enum { LEAF_OVERHEAD = 8, CALLER_OVERHEAD = 16, PARAMETERS_IN_REGISTERS = 128 };
+enum { LEAF_OVERHEAD = 8, CALLER_OVERHEAD = 32, PARAMETERS_IN_REGISTERS = 128 };
 
 // A register is taken to be live from its first mention to its last, in instructions from 1.
 struct span {
@@ -31,11 +31,29 @@ static struct span *find_spans(const struct function *function) {
     return spans;
 }
 
+// For each position, the outermost loop around it, or else nothing.
+static struct span *find_loops(const struct function *function) {
+    struct span *loops = allocate_zeroed(function->code.count + 1, sizeof *loops, "loops");
+    for (uint32_t end = function->code.count; end; end--) {
+        const struct instruction *in = &function->code.at[end - 1];
+        int64_t distance = (int64_t)in->constant[0];
+        if ((in->run != run_branch && in->run != run_branch_if) || distance >= 0) continue;
+        struct span loop = {end + distance, end};
+        uint32_t position = loops[end].last ? loops[end].first - 1 : end;
+        for (; position >= loop.first; position--) loops[position] = loop;
+    }
+    return loops;
+}
+
 static uint32_t most_live_across_a_call(const struct parser *parser) {
     const struct function *function = parser->function;
     struct span *spans = find_spans(function);
     int32_t *changes = allocate_zeroed(function->code.count + 1, sizeof *changes, "registers");
+    struct span *loops = find_loops(function);
     for (uint32_t slot = FIRST_FREE_SLOT; slot < function->slots; slot++) {
+        // A value from before a loop is needed in every round.
+        struct span loop = loops[spans[slot].last];
+        if (spans[slot].first < loop.first) spans[slot].last = loop.last;
         changes[spans[slot].first] += parser->slot_bytes.at[slot];
         changes[spans[slot].last] -= parser->slot_bytes.at[slot];
     }
@@ -45,6 +63,7 @@ static uint32_t most_live_across_a_call(const struct parser *parser) {
         live += changes[i + 1];
         if (function->code.at[i].run == run_call) most = max_u64(most, live);
     }
+    free(loops);
     free(changes);
     free(spans);
     return most;
