@@ -26,11 +26,18 @@ else()
   set(bin bin)
   set(top "")
 endif()
-install(TARGETS heddle DESTINATION ${bin})
-foreach(folder lib/heddle lib/pkgconfig lib/cmake/Heddle include/heddle share)
-  install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder} USE_SOURCE_PERMISSIONS
-          PATTERN __pycache__ EXCLUDE)
-endforeach()
+function(heddle_install_tree bin top)
+  install(TARGETS heddle DESTINATION ${bin})
+  foreach(folder lib/heddle lib/pkgconfig lib/cmake/Heddle include/heddle share)
+    install(DIRECTORY ${tree}/${folder}/ DESTINATION ${top}${folder} USE_SOURCE_PERMISSIONS
+            PATTERN __pycache__ EXCLUDE)
+  endforeach()
+endfunction()
+heddle_install_tree(${bin} "${top}")
+# The Python package holds a tree of its own, since `pip install --target` drops a wheel's lib/.
+if(SKBUILD)
+  heddle_install_tree(heddle/tree/bin heddle/tree/)
+endif()
 # gdb loads this one by itself for the library of the Debian package.
 install(FILES packaging/heddle-gdb.py DESTINATION ${top}share/gdb/auto-load/usr/lib/heddle
         RENAME libomp-heddle.so-gdb.py)

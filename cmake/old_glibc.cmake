@@ -10,6 +10,7 @@ target_link_options(heddle_old_glibc INTERFACE LINKER:-z,lazy)
 if(HEDDLE_MUSL)
   # It names no C library, and so takes that of the process: a child may well run on glibc.
   target_link_libraries(heddle_old_glibc INTERFACE -nodefaultlibs gcc_eh gcc)
+  target_link_options(heddle_old_glibc INTERFACE LINKER:--eh-frame-hdr) # musl-gcc leaves it out.
   return()
 endif()
 

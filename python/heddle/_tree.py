@@ -8,8 +8,11 @@ _MARKER = os.path.join("share", "heddle", "VERSION")
 def path(relative: str) -> str:
     """The path of a part of the tree, such as "bin/heddle".
 
-    However the package was installed, the tree is one of the folders above it.
+    A wheel for Linux has the tree inside the package. Otherwise it is one of the folders above.
     """
+    inside = os.path.join(os.path.dirname(__file__), "tree")
+    if os.path.isdir(inside):
+        return os.path.realpath(os.path.join(inside, relative))
     for start in (os.path.abspath(__file__), os.path.realpath(__file__)):
         folder = start
         while folder != os.path.dirname(folder):

@@ -132,7 +132,7 @@ static const char *importing_line(void) {
 
 static void switch_python(const char *prefix, bool on) {
     glob_t found;
-    if (chdir(prefix) || glob("lib/python3*/site-packages", GLOB_ONLYDIR, NULL, &found)) return;
+    if (chdir(prefix) || glob("lib/python3*/site-packages", 0, NULL, &found)) return;
     for (size_t i = 0; i < found.gl_pathc; i++)
         set_file(format_text("%s/heddle-enabled.pth", found.gl_pathv[i]),
                  on ? importing_line() : NULL, 0);

@@ -21,6 +21,10 @@ static const char *find_prefix(void) {
     if (strpbrk(prefix, ":;"))
         fatal("Heddle cannot work from '%s': move it to a path without a colon or semicolon",
               prefix);
+    // After `pip install --target`, only the Python package has the libraries.
+    const char *package = format_text("%s/heddle/tree", prefix);
+    if (access(format_text("%s/lib/heddle", prefix), F_OK) && !access(package, F_OK))
+        return package;
     return strcmp(prefix, "/") == 0 ? "" : prefix;
 }
 

@@ -45,7 +45,8 @@ class Virtualenv(CommandTest):
         self.assertEqual(swapped["results"], own["results"])
         self.assertNotIn("libomp-heddle.so", own["runtimes"])
         self.assertEqual([swapped["runtimes"], *swapped["children"]], [["libomp-heddle.so"]] * 3)
-        self.assertEqual(swapped["served"], [f"{self.prefix}/lib/heddle/libomp-heddle.so"])
+        [core] = self.prefix.glob("lib/*/site-packages/heddle/tree/lib/heddle/libomp-heddle.so")
+        self.assertEqual(swapped["served"], [str(core)])
         self.assertEqual(swapped["limits"], [1, 2])
 
     def test_wheel_is_manylinux(self) -> None:

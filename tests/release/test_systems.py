@@ -9,6 +9,8 @@ from support import ON_HEDDLE, PROJECT, CommandTest, Word
 
 HOST = PROJECT / "tests/host"
 HOST_TESTS = [HOST / "check.c", *HOST.glob("constructs/*.c"), *HOST.glob("cases/*.c")]
+# Programs are linked to this system's libgomp, which could not run on any of these.
+OPENMP = ["-fopenmp", "-Wl,--allow-shlib-undefined"]
 
 
 class SystemTest(CommandTest):
@@ -16,11 +18,6 @@ class SystemTest(CommandTest):
         self.output("tar", "--extract", "--file", released("dist", target))
         [tree] = self.folder.glob("heddle-*")
         return tree.rename(self.folder / "moved")
-
-    def openmp_flags(self, tree: Path) -> list[Word]:
-        """No libgomp is at hand for these systems, so programs link to the stub of that name."""
-        folder = tree / "lib/heddle"
-        return ["-fopenmp", f"-L{folder}", f"-Wl,-rpath-link,{folder},--allow-shlib-undefined"]
 
     def check_host_tests(self, compiler: list[Word], *launcher: Word) -> None:
         self.output(*compiler, "-O1", "-w", "-D_GNU_SOURCE", f"-I{HOST}", *HOST_TESTS, "-lm")
@@ -43,7 +40,7 @@ class OldGlibc(SystemTest):
                 flags = [f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/usr/lib64"]
                 flags += [f"-L{folder}", f"-Wl,--dynamic-linker={loader}"]
                 flags += [f"-Wl,--disable-new-dtags,-rpath,{folder}", "-ldl"]
-                flags += map(str, self.openmp_flags(tree))
+                flags += OPENMP
                 heddle = self.folder / f"moved/bin/heddle-{version}"
                 self.output("patchelf", "--set-interpreter", loader, "--force-rpath", "--set-rpath",
                             folder, "--output", heddle, tree / "bin/heddle")  # fmt: skip
@@ -57,13 +54,10 @@ class Musl(SystemTest):
         self.output(sys.executable, "-m", "pip", "install", "--quiet", "--target", "tree",
                     "--disable-pip-version-check", "--root-user-action=ignore", "--no-deps",
                     f"--platform=musllinux_1_2_{NATIVE}", released("wheel", "musl"))  # fmt: skip
-        tree = self.folder / "tree"
-        heddle = tree / "bin/heddle"
+        heddle = self.folder / "tree/bin/heddle"
         for name in ("libgomp.so.1", "libgomp-a34b3233.so.1"):
             own = self.build(f"own/{name}", "decoy.c", f"-Wl,-soname,{name}", compiler="musl-gcc")
-            flags: list[Word] = ["-fopenmp", "-c"]
-            report = self.build("report.o", "report.c", *flags, f"-I{tree}/include/heddle",
-                                compiler="musl-gcc")  # fmt: skip
+            report = self.build("report.o", "report.c", "-fopenmp", "-c", compiler="musl-gcc")
             self.output("musl-gcc", report, own, f"-Wl,-rpath,{own.parent}")
             self.assertRegex(self.output("./a.out"), "^1 threads")
             self.assertRegex(self.output(heddle, "run", "./a.out"), "^2 threads.* libomp-heddle.so")
@@ -72,9 +66,8 @@ class Musl(SystemTest):
 
     def test_host_tests_and_commands(self) -> None:
         tree = self.unpack("musl")
-        flags = [*self.openmp_flags(tree), f"-I{tree}/include/heddle"]
-        self.check_commands([tree / "bin/heddle"], *flags, compiler="musl-gcc")
-        self.check_host_tests(["musl-gcc", *flags], tree / "bin/heddle", "run")
+        self.check_commands([tree / "bin/heddle"], *OPENMP, compiler="musl-gcc")
+        self.check_host_tests(["musl-gcc", *OPENMP], tree / "bin/heddle", "run")
 
 
 class AArch64(SystemTest):
@@ -88,7 +81,7 @@ class AArch64(SystemTest):
             qemu += ["-E", variable]
         flags = [f"--sysroot={root}", "-isystem", f"{root}/usr/include", f"-B{root}/usr/lib64"]
         flags += [f"-L{root}/usr/lib64", f"-L{root}/lib64", "-ldl"]
-        self.check_host_tests(["aarch64-linux-gnu-gcc", *flags, *self.openmp_flags(tree)], *qemu)
+        self.check_host_tests(["aarch64-linux-gnu-gcc", *flags, *OPENMP], *qemu)
 
     def test_wheel_is_for_that_processor(self) -> None:
         with zipfile.ZipFile(released("wheel", "aarch64")) as wheel:

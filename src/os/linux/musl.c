@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/message.h"
 
 // The forms that _FORTIFY_SOURCE calls.
 #define FORMATTING(name, call, ...)                                                                \
@@ -33,6 +34,29 @@ FORMATTING(snprintf, vsnprintf(text, size, format, list), char *text, size_t siz
 COPYING(memcpy, const void *)
 COPYING(memmove, const void *)
 COPYING(memset, int)
+
+char *__stpcpy_chk(char *to, const char *from, size_t room) {
+    return (char *)__memcpy_chk(to, from, strlen(from) + 1, room) + strlen(from);
+}
+
+char *__strcpy_chk(char *to, const char *from, size_t room) {
+    return __memcpy_chk(to, from, strlen(from) + 1, room);
+}
+
+char *__strcat_chk(char *to, const char *from, size_t room) {
+    __strcpy_chk(to + strlen(to), from, room - strlen(to));
+    return to;
+}
+
+int __vsnprintf_chk(char *text, size_t size, UNUSED int level, UNUSED size_t room,
+                    const char *format, va_list list) {
+    return vsnprintf(text, size, format, list);
+}
+
+// libdw calls it when memory runs out.
+void error(UNUSED int status, int number, const char *format, ...) {
+    fatal("libdw: %s: %s", format, strerror(number));
+}
 
 cpu_set_t *__sched_cpualloc(size_t count) { return CPU_ALLOC(count); }
 void __sched_cpufree(cpu_set_t *set) { CPU_FREE(set); }

@@ -63,11 +63,11 @@ static void start_thread(CUstream stream) {
     pthread_attr_init(&attributes);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const cpu_set_t *cpus = &stream->handle.context->cpus;
-    if (CPU_COUNT(cpus)) pthread_attr_setaffinity_np(&attributes, sizeof *cpus, cpus);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     int error = pthread_create(&thread, &attributes, serve_stream, stream);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) fatal("the virtual GPU cannot start a thread for a stream: %s", strerror(error));
+    if (CPU_COUNT(cpus)) pthread_setaffinity_np(thread, sizeof *cpus, cpus);
     pthread_attr_destroy(&attributes);
     stream->has_thread = true;
 }
