@@ -52,5 +52,6 @@ target_link_options(moved-functions PRIVATE -nostdlib
                     LINKER:-soname,${loader_${CMAKE_SYSTEM_PROCESSOR}})
 set_target_properties(moved-functions PROPERTIES NO_SONAME ON)
 # It is given as an option, so that CMake adds no RPATH for it.
-target_link_libraries(heddle_old_glibc INTERFACE -Wl,$<TARGET_FILE:moved-functions>)
+target_link_libraries(heddle_old_glibc INTERFACE
+                      -Wl,--push-state,--no-as-needed,$<TARGET_FILE:moved-functions>,--pop-state)
 add_dependencies(heddle_old_glibc moved-functions)
