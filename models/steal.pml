@@ -112,14 +112,16 @@ inline steal_next() {
     :: i < THREADS && won == 0 ->
         take_share(victim);
         if
-        :: won == 0 -> clear_mark(); take_half(victim)
+        :: atomic { won == 0 -> clear_mark() }; take_half(victim)
         :: else
         fi;
-        if
-        :: won > 0 -> chunks[me] = won + FRONT_STEP
-        :: else -> clear_mark()
-        fi;
-        i++
+        atomic {
+            if
+            :: won > 0 -> chunks[me] = won + FRONT_STEP
+            :: else -> clear_mark()
+            fi;
+            i++
+        }
     :: else -> i = 0; break
     od
 }
@@ -132,10 +134,9 @@ inline say_dry() { dry[me] = loop }
 inline say_dry() {
     dry[me] = loop;
     if
-    :: me == 2 || partner_is_dry ->
-        dry_lines[me / 2] = loop;
+    :: atomic { me == 2 || partner_is_dry -> dry_lines[me / 2] = loop }
         if
-        :: dry_lines[1 - me / 2] >= loop -> dry_top = loop
+        :: atomic { dry_lines[1 - me / 2] >= loop -> dry_top = loop }
         :: else
         fi
     :: else
@@ -148,12 +149,9 @@ inline team_runs_dry_soon() {
     say_dry();
     patient = all_dry;
     if
-    :: last_theft >= loop -> patient = false
-    :: else ->
-        if
-        :: !patient -> last_theft = loop
-        :: else
-        fi
+    :: atomic { last_theft >= loop -> patient = false }
+    :: last_theft < loop && !patient -> last_theft = loop
+    :: last_theft < loop && patient
     fi
 }
 
