@@ -19,11 +19,17 @@ struct team_ompt {
 
 enum { PROFILED_CALLERS = 4 };
 
+// The calls that have led to a region.
+struct chain {
+    const void *callers[PROFILED_CALLERS]; // Return addresses, the innermost first; then NULL.
+    uint64_t hash;
+};
+
 struct team_profile {
     _Atomic uint64_t region_with_tasks; // The last in which any member has made one.
     // The primary thread writes these before it launches a region.
     int64_t formed_at;
-    const void *callers[PROFILED_CALLERS]; // Return addresses, the innermost first; then NULL.
+    struct chain chain;
     // Any member raises these before a barrier. See tools/profile/barriers.c.
     struct barrier_figures {
         _Atomic uint64_t longest_work, longest_starved;

@@ -33,19 +33,28 @@ static void remember(struct call_cache *cache, const void *caller, const void *r
     *step = (struct call_step){key, differs ? SIZE_VARIES : size, slot};
 }
 
-// On x86 a return address is the first word of a frame, and on other processors it may be any.
-// One that is kept in a signed form is not found.
-static void learn_step(struct call_cache *cache, const void *caller, struct os_call call,
-                       struct os_call next) {
-    size_t size = next.frame - call.frame, slot = sizeof(void *);
-    if (size > UINT32_MAX) size = 0;
-    while (slot <= size && *(const void *const *)(next.frame - slot) != next.return_address)
-        slot += sizeof(void *);
-    remember(cache, caller, call.return_address, slot <= size ? size : SIZE_VARIES, slot);
-}
-
 static bool is_on_stack(const struct call_cache *cache, const char *address) {
     return address > cache->stack.low && address <= cache->stack.high;
+}
+
+// On x86 a return address is the first word of a frame, and on other processors it may be any.
+// One that is kept in a signed form is not found.
+const void *const *calls_find_slot(const struct call_cache *cache, struct os_call inner,
+                                   struct os_call call) {
+    if (!is_on_stack(cache, inner.frame) || !is_on_stack(cache, call.frame)) return NULL;
+    for (const void *const *slot = (const void *const *)call.frame;
+         (const char *)slot > inner.frame;)
+        if (*--slot == call.return_address) return slot;
+    return NULL;
+}
+
+static void learn_step(struct call_cache *cache, const void *caller, struct os_call call,
+                       struct os_call next) {
+    const char *slot = (const char *)calls_find_slot(cache, call, next);
+    size_t size = next.frame - call.frame;
+    bool is_usable = slot && size <= UINT32_MAX;
+    remember(cache, caller, call.return_address, is_usable ? size : SIZE_VARIES,
+             is_usable ? next.frame - slot : 0);
 }
 
 static bool is_wanted(const struct call_query *query, struct os_call call) {
@@ -59,9 +68,7 @@ static COLD unsigned read_tables(struct call_cache *cache, const struct call_que
     unsigned found = os_stack_calls(calls[0].frame, calls, MAX_CALLS), program_calls = 0;
     for (unsigned i = 0; i < found; i++) {
         bool is_last = i + 1 == found;
-        if (!is_last && is_on_stack(cache, calls[i].frame) &&
-            is_on_stack(cache, calls[i + 1].frame))
-            learn_step(cache, query->caller, calls[i], calls[i + 1]);
+        if (!is_last) learn_step(cache, query->caller, calls[i], calls[i + 1]);
         if (is_last)
             remember(cache, query->caller, calls[i].return_address,
                      found < MAX_CALLS ? SIZE_OF_LAST : SIZE_UNKNOWN, 0);

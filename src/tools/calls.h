@@ -32,3 +32,8 @@ struct call_query {
 // Lists the calls that led to this one, and this one first. Returns their number.
 unsigned calls_find(struct call_cache *cache, const struct call_query *query,
                     struct os_call calls[MAX_CALLS]);
+
+// Where the return address of `call` is kept, given the call before it in such a list. NULL if it
+// is not on the thread's own stack.
+const void *const *calls_find_slot(const struct call_cache *cache, struct os_call inner,
+                                   struct os_call call);

@@ -49,6 +49,9 @@ void find_small_regions(struct report *report);
 void find_serial_time(struct report *report);
 // Whether it does so little between barriers that only one thread could be faster.
 bool is_tiny(const struct row *region);
+// Whether its threads often lose their CPUs to others. They then sleep where they would have spun,
+// so the time that waking and barriers take is the rivals' doing too.
+bool is_slowed_by_rivals(const struct report *report, const struct row *region);
 // The wall time that a region's folded calls would have saved on all their threads.
 uint64_t folded_stake(const struct report *report, const struct row *region);
 // A sentence on how many of these calls Heddle folded, after a space; empty if it folded none.

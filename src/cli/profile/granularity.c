@@ -25,6 +25,11 @@ bool is_tiny(const struct row *region) {
     return region->threads > 1 && !has_tasks(region) && work_per_step(region) < TINY_WORK;
 }
 
+bool is_slowed_by_rivals(const struct report *report, const struct row *region) {
+    return has_rivals(report) && !is_tiny(region) &&
+           share_of(region->lost[LOSS_NO_CPU], region->capacity) >= LEAST_SHARE_LOST / 2;
+}
+
 uint64_t folded_stake(const struct report *report, const struct row *region) {
     const struct totals *totals = &region->totals;
     uint64_t ran = totals->folded_time - min_u64(totals->folded_starved, totals->folded_time);
@@ -49,6 +54,7 @@ static uint64_t smallness_cost(const struct report *report, const struct row *re
         return 0;
     uint64_t lost = region->lost[LOSS_BARRIERS] + region->lost[LOSS_RUNTIME];
     bool is_contested = has_rivals(report);
+    if (is_slowed_by_rivals(report, region)) return 0;
     if (is_tiny(region)) lost += region->lost[LOSS_IMBALANCE];
     if (is_tiny(region) && !is_contested) lost += region->lost[LOSS_NO_CPU];
     uint64_t cost = work_per_step(region) < SMALL_WORK ? wall_time(report, region, lost) : 0;

@@ -17,7 +17,7 @@ EMBED_TEXT(page_style, "cli/profile/page.css");
 EMBED_TEXT(table_script, "cli/profile/table.js");
 EMBED_TEXT(timeline_script, "cli/profile/timeline.js");
 
-enum { LONGEST_LABEL = 100, LONGEST_TITLE = 200 };
+enum { LONGEST_LABEL = 52, LONGEST_TITLE = 200 };
 
 static void write_element(FILE *out, const char *tag, const char *text) {
     fprintf(out, "<%s>", tag);
@@ -46,7 +46,9 @@ static void write_findings(FILE *out, const struct report *report) {
 // A row with a line also names its function, and each names its file. A click shows the rest.
 static void write_place(FILE *out, const struct report *report, const struct row *row) {
     struct source *source = row->source;
-    fputs("<td><details><summary>", out);
+    fputs("<td><details><summary title=\"", out);
+    write_markup_text(out, row_label(report, row));
+    fputs("\">", out);
     write_element(out, "code", name_shorten(row_label(report, row), LONGEST_LABEL));
     const char *function = source->line ? source_name(source)->function : "";
     if (!row->region)
@@ -126,9 +128,9 @@ static void write_thread(FILE *out, const struct run *run, const struct thread_l
 
 static void write_timeline(FILE *out, const struct report *report) {
     fprintf(out,
-            "<h2>Timeline</h2>\n<p id=\"legend\"></p>\n<div id=\"timeline\"></div>\n"
+            "<section><h2>Timeline</h2>\n<p id=\"legend\"></p>\n<div id=\"timeline\"></div>\n"
             "<p id=\"detail\">Point at a span to read it. Drag over a stretch to zoom in, and "
-            "double-click to see all.</p>\n"
+            "double-click to see all.</p></section>\n"
             "<script id=\"data\" type=\"application/json\">{\"time\":%" PRIu64 ",\"rows\":[",
             report->time);
     for (size_t i = 0; i < report->row_count; i++) {

@@ -51,7 +51,11 @@ static struct shortage measure(const struct report *report) {
         shortage.calls += region->totals.calls;
         shortage.folded_calls += region->totals.folded_calls;
         shortage.threads = max_u64(shortage.threads, region->threads);
-        uint64_t cost = wall_time(report, region, region->lost[LOSS_NO_CPU]);
+        uint64_t lost = region->lost[LOSS_NO_CPU];
+        if (is_slowed_by_rivals(report, region))
+            lost += region->lost[LOSS_RUNTIME] + region->lost[LOSS_BARRIERS] -
+                    min_u64(region->lost[LOSS_BARRIERS], region->lost[LOSS_LOCKS]);
+        uint64_t cost = wall_time(report, region, lost);
         if (is_crowded(region)) {
             uint64_t own = crowding_cost(report, region);
             culprits_add(&shortage.crowded, region, own);

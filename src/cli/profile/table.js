@@ -26,7 +26,8 @@ function sortBy(heading) {
 function applyFilter() {
     const words = filter.value.toLowerCase().split(/\s+/);
     const matches = (row) => {
-        const text = `${row.querySelector("summary").textContent} ${row.cells[1].textContent}`;
+        const name = row.querySelector("summary");
+        const text = `${name.title} ${name.textContent} ${row.cells[1].textContent}`;
         return words.every((word) => text.toLowerCase().includes(word));
     };
     for (const body of bodies) {
@@ -37,7 +38,7 @@ function applyFilter() {
     const rows = bodies.flatMap((body) => [...body.rows]);
     const shown = rows.filter((row) => !row.hidden).length;
     document.getElementById("count").textContent =
-        `${shown} of ${rows.length} rows. Click a heading to sort, or a name to see all of it.`;
+        `${shown} of ${rows.length} rows. Click a heading to sort, or a name for all of it.`;
 }
 
 for (const heading of table.tHead.rows[0].cells) heading.onclick = () => sortBy(heading);

@@ -5,7 +5,13 @@
 #include "tools/calls.h"
 #include "tools/profile/record.h"
 
-enum { INDEX_SLOTS = 2 * MAX_SITES, CHAIN_SLOTS = 1024, MAX_MODULES = 512, MAX_HELD_LOCKS = 16 };
+enum {
+    INDEX_SLOTS = 2 * MAX_SITES,
+    CHAIN_SLOTS = 1024,
+    SIGHTINGS = 256,
+    MAX_MODULES = 512,
+    MAX_HELD_LOCKS = 16
+};
 
 // One recording, from its start in this process to its stop. It is constant, and is never freed.
 struct session {
@@ -55,6 +61,12 @@ struct recorder {
     // The chains of callers that it has let have sites of their own, as a set of their hashes.
     unsigned chain_count;
     uint64_t chains[CHAIN_SLOTS];
+    // The chain that it last found from a frame of its stack, and where each call was kept.
+    struct sighting {
+        const void *frame;
+        struct chain chain;
+        const void *const *slots[PROFILED_CALLERS];
+    } sightings[SIGHTINGS];
     struct call_cache calls;
 };
 
@@ -78,11 +90,10 @@ uint32_t site_find(struct recorder *recorder, enum site_kind kind, uint32_t regi
 
 // The site of a region. With `afresh`, it notices another library at the same address.
 uint32_t site_find_region(struct recorder *recorder, enum site_kind kind, const void *address,
-                          const void *const callers[PROFILED_CALLERS], bool afresh);
+                          const struct chain *chain, bool afresh);
 
-// Fills `callers` for the region that the thread is forming, as far as there is room for sites.
-void site_find_callers(struct recorder *recorder, const void *caller,
-                       const void *callers[PROFILED_CALLERS]);
+// The calls that have led to the region that the thread is forming, until its next.
+const struct chain *chain_find(struct recorder *recorder, const void *caller);
 
 // Says which call made a task. `caller` may be NULL.
 void site_set_caller(struct recorder *recorder, struct site *site, const void *caller);

@@ -16,7 +16,7 @@ struct frame *profile_implicit_frame(const struct recorder *recorder, const stru
 void profile_form_region(struct recorder *recorder, struct team *team, const void *caller) {
     struct team_profile *shared = &team->tools.profile;
     shared->formed_at = recorder_now(recorder);
-    site_find_callers(recorder, caller, shared->callers);
+    shared->chain = *chain_find(recorder, caller);
 }
 
 static void describe_team(struct site *site, const struct team *team) {
@@ -50,9 +50,10 @@ void profile_begin_region(struct recorder *recorder, const struct member *member
     }
     if (formed_at < recorder->session->start) return; // The recording is younger than the region.
 
-    uint32_t number = site_find_region(recorder, team->is_league ? SITE_TEAMS : SITE_PARALLEL,
-                                       function ? function : shared->callers[0], shared->callers,
-                                       formed_at - recorder->began_at >= SHORTEST_RELOAD);
+    uint32_t number =
+        site_find_region(recorder, team->is_league ? SITE_TEAMS : SITE_PARALLEL,
+                         function ? function : shared->chain.callers[0], &shared->chain,
+                         formed_at - recorder->began_at >= SHORTEST_RELOAD);
     recorder->began_at = formed_at;
     struct site *site = site_at(recorder, number);
     if (function) site->flags |= SITE_IS_ENTRY;

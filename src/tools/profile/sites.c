@@ -82,50 +82,17 @@ NOINLINE uint32_t site_find(struct recorder *recorder, enum site_kind kind, uint
     return slot ? slot->site : kind;
 }
 
-static uint64_t chain_of(const void *const callers[PROFILED_CALLERS]) {
-    uint64_t chain = 0;
-    for (unsigned i = 0; i < PROFILED_CALLERS; i++) chain = mix(chain, (uintptr_t)callers[i]);
-    return chain | 1;
-}
-
 uint32_t site_find_region(struct recorder *recorder, enum site_kind kind, const void *address,
-                          const void *const callers[PROFILED_CALLERS], bool afresh) {
-    struct slot key = {address, chain_of(callers), kind, 0, 0};
-    struct slot *slot = find_slot(recorder, key, callers);
+                          const struct chain *chain, bool afresh) {
+    struct slot key = {address, chain->hash, kind, 0, 0};
+    struct slot *slot = find_slot(recorder, key, chain->callers);
     if (!slot) return kind;
     uint32_t known = site_at(recorder, slot->site)->place.module;
     struct os_module module;
     if (afresh && known && os_module_at(address, &module) &&
         strcmp(text_at(recorder, known), module.name) != 0)
-        slot->site = resolve(recorder, slot, callers);
+        slot->site = resolve(recorder, slot, chain->callers);
     return slot->site;
-}
-
-// Half of the sites are kept for constructs that have yet to be met.
-static bool admit_chain(struct recorder *recorder, uint64_t chain) {
-    for (uint64_t at = chain >> 32;; at++) {
-        uint64_t *slot = &recorder->chains[at % CHAIN_SLOTS];
-        if (likely(*slot == chain)) return true;
-        if (*slot) continue;
-        if (recorder->chain_count == CHAIN_SLOTS / 4 * 3 || recorder->site_count > MAX_SITES / 2)
-            return false;
-        recorder->chain_count++;
-        *slot = chain;
-        return true;
-    }
-}
-
-void site_find_callers(struct recorder *recorder, const void *caller,
-                       const void *callers[PROFILED_CALLERS]) {
-    struct call_query query = {.caller = caller, .program_calls = PROFILED_CALLERS};
-    struct os_call calls[MAX_CALLS];
-    unsigned count = calls_find(&recorder->calls, &query, calls), kept = 0;
-    for (unsigned i = 0; i < count; i++)
-        if (is_program_code(calls[i].return_address)) callers[kept++] = calls[i].return_address;
-    while (kept < PROFILED_CALLERS) callers[kept++] = NULL;
-    if (callers[0] == caller && admit_chain(recorder, chain_of(callers))) return;
-    memset(callers, 0, PROFILED_CALLERS * sizeof *callers);
-    if (is_program_code(caller)) callers[0] = caller;
 }
 
 COLD void site_set_caller(struct recorder *recorder, struct site *site, const void *caller) {
