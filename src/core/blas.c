@@ -23,15 +23,20 @@ static bool has_workers_to_lend(const struct thread *self, unsigned jobs) {
 
 static void run_job(struct thread *self, const struct work *work) {
     const struct openblas_call *call = work->arguments[0].pointer;
+    uint64_t own_mode = fp_mode_get();
+    if (own_mode != FP_MODE_DEFAULT) fp_mode_set(FP_MODE_DEFAULT);
     if (call) openblas_run_job(call, member_number(self->member));
+    if (own_mode != FP_MODE_DEFAULT) fp_mode_set(own_mode);
 }
 
 // The system may refuse threads, and then the region is left empty.
 static bool run_on_workers(const struct openblas_call *call, unsigned jobs) {
     struct thread *self = thread_peek();
     if (!has_workers_to_lend(self, jobs) || would_be_seen()) return false;
-    struct team *team = region_form(
-        self, &(struct parallel_clauses){.num_threads = jobs, .needs_threads = true}, NULL);
+    // It is of the same kind as the team's last region, which spares the team a new arrangement.
+    struct parallel_clauses clauses = {
+        .as_libgomp = self->spare_teams->as_libgomp, .num_threads = jobs, .needs_threads = true};
+    struct team *team = region_form(self, &clauses, NULL);
     bool is_whole = team->size == jobs;
     struct work work = {run_job, NULL, {{is_whole ? (void *)call : NULL}}};
     region_run(self, team, &work, NULL);

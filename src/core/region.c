@@ -102,6 +102,16 @@ struct team *region_take_staying_team(struct thread *self) {
     return team;
 }
 
+// In libgomp a worker keeps a mode that it has set for itself. So there the primary thread's mode
+// is handed on only when the program has changed it between regions, and to a worker that is new.
+static ALWAYS_INLINE void describe_fp_mode(struct team *team) {
+    uint64_t mode = fp_mode_get();
+    SET_IF_CHANGED(team->fp_mode, mode);
+    SET_IF_CHANGED(team->keeps_fp_modes, team->as_libgomp && team->staffing.keeps_workers &&
+                                             load_relaxed(&team->region) &&
+                                             mode == team->last_fp_mode);
+}
+
 ALWAYS_INLINE void region_describe(struct thread *self, struct team *team,
                                    const struct surroundings *around) {
     SET_IF_CHANGED(team->level, around->level);
@@ -113,7 +123,7 @@ ALWAYS_INLINE void region_describe(struct thread *self, struct team *team,
     SET_IF_CHANGED(team->outer, self->member == no_thread.member ? NULL : self->member);
     SET_IF_CHANGED(team->encountering, self->task);
     if (memcmp(&team->icvs, &around->icvs, sizeof team->icvs) != 0) team->icvs = around->icvs;
-    if (team->size > 1) SET_IF_CHANGED(team->fp_mode, fp_mode_get());
+    if (team->size > 1) describe_fp_mode(team);
     store_relaxed(&team->region, load_relaxed(&team->region) + 1);
 }
 
@@ -221,7 +231,8 @@ static COLD void announce_implicit_task(struct thread *self, struct work *work) 
 }
 
 void member_enter(struct thread *self, struct member *member, struct work *work, uint64_t ticket) {
-    if (unlikely(ticket_region(ticket) != member->region + 1)) {
+    bool is_new = ticket_region(ticket) != member->region + 1;
+    if (unlikely(is_new)) {
         member_rejoin(member, ticket_size(ticket));
     } else if (unlikely(ticket_size(ticket) != member_team_size(member))) {
         member_resize(member, ticket_size(ticket));
@@ -234,7 +245,7 @@ void member_enter(struct thread *self, struct member *member, struct work *work,
     thread_move(self, member->placement.place);
     if (unlikely(member->locality.follows)) locality_note(member);
     if (member_number(member) && unlikely(fp_mode_get() != member->team->fp_mode) &&
-        settings.inherit_fp_mode)
+        settings.inherit_fp_mode && (is_new || !member->team->keeps_fp_modes))
         fp_mode_set(member->team->fp_mode);
     if (unlikely(!member->plain || hooks_on || settings.display_affinity) &&
         (task_watched() || settings.display_affinity))
@@ -319,6 +330,7 @@ static ALWAYS_INLINE void end_outermost(struct thread *self, const struct team *
 void region_end(struct thread *self, const void *caller) {
     struct member *member = self->member;
     struct team *team = member->team;
+    if (team->as_libgomp && team->size > 1) team->last_fp_mode = fp_mode_get();
     member_leave(self, caller);
     tidy(team);
     self->leading -= team->size > 1;

@@ -58,6 +58,7 @@ struct team {
     bool is_initial;           // It stands for the implicit region around an initial task.
     bool is_governed;          // See folding.h.
     bool as_libgomp;           // See member_tasks.
+    bool keeps_fp_modes;       // See describe_fp_mode.
     struct member *outer;      // The primary thread's member in the enclosing team.
     struct task *encountering; // And its task there.
     struct contention_group *group;
@@ -88,6 +89,7 @@ struct team {
     // The primary thread's own. Thieves read `region`, and tools read `size`.
     LINE_ALIGNED _Atomic uint64_t region;
     unsigned size;
+    uint64_t last_fp_mode; // Its own, at the end of the last region.
     struct team *next_spare;
     struct arrangement arrangement;
     struct seating seatings[2]; // The first is in use, and the second is for the size before.

@@ -1,4 +1,5 @@
 // Routines and entry points on which libgomp and libomp differ, or that go past common limits.
+#include <fenv.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -67,6 +68,17 @@ PROCESS_TEST(only_libgomp_counts_the_levels_that_are_used_up, "OMP_MAX_ACTIVE_LE
 #pragma omp parallel num_threads(2)
 #pragma omp parallel num_threads(2)
     CHECK_EQ(omp_get_nested(), BY_PEER(false, true));
+}
+
+PROCESS_TEST(only_libgomp_lets_each_member_keep_its_rounding_mode) {
+    static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+#pragma omp parallel num_threads(3)
+    fesetround(modes[omp_get_thread_num()]);
+    for (int round = 0; round < 100; round++) {
+        int outside = fegetround();
+#pragma omp parallel num_threads(3)
+        CHECK_EQ(fegetround(), BY_PEER(true, false) ? modes[omp_get_thread_num()] : outside);
+    }
 }
 
 // The primary thread opens one region inside another.

@@ -163,16 +163,12 @@ PROCESS_TEST(the_rounding_mode_holds_across_teams_nested_teams_and_leagues,
     }
 }
 
-PROCESS_TEST(a_mode_stays_if_the_primary_thread_set_it_and_goes_if_only_a_worker_did) {
-#pragma omp parallel num_threads(3)
-    fesetround(omp_get_thread_num() == 1 ? FE_DOWNWARD : FE_UPWARD);
-    for (int round = 0; round < 2; round++) {
-#pragma omp parallel num_threads(3)
-        {
-            CHECK_EQ(fegetround(), FE_UPWARD);
-            if (omp_get_thread_num() == 2) fesetround(FE_TOWARDZERO);
-        }
-    }
+PROCESS_TEST(a_mode_that_all_have_set_reaches_the_members_that_sat_the_region_out) {
+    CHECK_EQ(members_of_team(4), 4);
+#pragma omp parallel num_threads(2)
+    fesetround(FE_UPWARD);
+#pragma omp parallel num_threads(6)
+    CHECK_EQ(fegetround(), FE_UPWARD);
 }
 
 // The thread that is awaited goes on only once all the others sleep.
