@@ -3,12 +3,8 @@
 
 #include "device_check.h"
 
-#include <string.h>
-
-// On a GPU clang keeps an untied task's locals on the stack, and loses them when the task yields.
-static inline bool clang_miscompiles(const char *name) {
-    return strcmp(name, "an_untied_task_keeps_its_state_across_scheduling_points") == 0;
-}
+// A case asks this for the size of its team.
+#define check_threads omp_get_max_threads()
 
 // Each pair is a thread limit and a default number of threads. A team that ends in the middle of a
 // warp, with idle workers after it, has a barrier of its own kind.
@@ -17,7 +13,6 @@ static inline bool clang_miscompiles(const char *name) {
 #define TEAM_TEST(name)                                                                            \
     static void name##_body(void);                                                                 \
     DEVICE_TEST(name) {                                                                            \
-        if (clang_miscompiles(#name)) SKIP("clang miscompiles this for GPUs");                     \
         static const int teams[][2] = {{1, 1}, {3, 3}, {40, 40}, {64, 3}, {64, 40}};               \
         for (unsigned i = 0; i < sizeof teams / sizeof *teams; i++) {                              \
             int limit = teams[i][0], threads = teams[i][1];                                        \
