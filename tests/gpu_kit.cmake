@@ -1,7 +1,7 @@
 # `make gpu-kit` gathers the GPU's tests and its benchmark in build/gpu-kit. That folder can be
 # carried to a machine that has nothing but glibc and NVIDIA's driver.
 get_property(programs GLOBAL PROPERTY HEDDLE_GPU_PROGRAMS)
-list(FILTER programs INCLUDE REGEX "^(device-|offload-|fortran-|gpu-bench)")
+list(FILTER programs INCLUDE REGEX "^(device-|offload-|gpu-bench)")
 if(NOT programs)
   add_custom_target(gpu-kit COMMAND ${CMAKE_COMMAND} -E echo "gpu-kit needs clang-22" COMMAND false)
   return()

@@ -27,4 +27,4 @@ add_dependencies(bench-gpu gpu-bench heddle vgpu)
 
 add_custom_target(gpu-resources VERBATIM
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/resources.py ${HEDDLE_LIB_DIR} ${HEDDLE_CUDA_ROOT})
-add_dependencies(gpu-resources ompdevice omptarget runtime)
+add_dependencies(gpu-resources heddle ompdevice omptarget runtime)

@@ -6,6 +6,7 @@ Fails if one of Heddle's exceeds its limit. LLVM 19's device runtime is measured
 same source and by the same clang, where libomp-19-dev is installed.
 """
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,7 +21,8 @@ NO_THREAD_STATE = "-fopenmp-assume-no-thread-state"
 
 
 # A kernel that is also written in CUDA C may use this much of its registers, and may not spill.
-OF_CUDA = 1.15
+# The same goes for a kernel in Fortran, against C.
+ALLOWANCE = 1.15
 
 
 @dataclass
@@ -66,6 +68,13 @@ def build(toolchain: list[str], kernel: Kernel, folder: Path) -> str:
     return images(program)[0]
 
 
+def build_fortran(library: Path, source: Path, folder: Path) -> str:
+    program = folder / "kernel.so"
+    heddle = library.parents[1] / "bin/heddle"
+    run(heddle, "fc", "--gpu", "-O3", "-fPIC", "-shared", source, "-o", program)
+    return images(program)[0]
+
+
 def cell(used: Resources | None) -> str:
     if used is None:
         return ""
@@ -90,9 +99,14 @@ def main() -> None:
                 native = assemble(ptxas, ptx)
             label = " ".join([kernel.name, *(f"`{option}`" for option in kernel.options)])
             print(f"| {label} | {cell(own)} | {cell(peer)} | {cell(native)} |")
-            registers = int(native.registers * OF_CUDA) if native else kernel.registers
+            registers = int(native.registers * ALLOWANCE) if native else kernel.registers
             if own.registers > registers or own.shared_bytes > kernel.shared_bytes:
                 over.append(f"{label} may use {registers} / {kernel.shared_bytes}")
+            if (source := SOURCES / f"{kernel.name}.f90").exists() and shutil.which("flang-22"):
+                fortran = assemble(ptxas, build_fortran(library, source, folder))
+                print(f"| {label} in Fortran | {cell(fortran)} | | |")
+                if fortran.registers > own.registers * ALLOWANCE or fortran.spills:
+                    over.append(f"{label} in Fortran may use {ALLOWANCE} of C's registers")
             if native and own.spills:
                 over.append(f"{label} may not spill")
     if over:

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/compiler.h"
 #include "cli/command.h"
+#include "cli/flang_jobs.h"
 #include "cli/installed.h"
 #include "cli/launch.h"
 #include "cli/program.h"
@@ -23,7 +24,7 @@ static const struct language c = {{"HEDDLE_CC", "CC"}, {"cc", "gcc", "clang"}, "
 static const struct language cxx = {
     {"HEDDLE_CXX", "CXX"}, {"c++", "g++", "clang++"}, "clang++-22", false};
 static const struct language fortran = {
-    {"HEDDLE_FC", "FC"}, {"gfortran", "flang", "flang-22"}, NULL, true};
+    {"HEDDLE_FC", "FC"}, {"gfortran", "flang", "flang-22"}, "flang-22", true};
 
 // A command line, closed by NULL.
 struct words {
@@ -52,6 +53,14 @@ static bool has_any(const struct words *words, const char *const *list) {
 
 #define HAS(words, ...) has_any(words, (const char *const[]){__VA_ARGS__, NULL})
 
+// The rest of the first word that starts with `option`, or NULL.
+static const char *value_of(const struct words *words, const char *option) {
+    for (size_t i = 0; i < words->count; i++)
+        if (strncmp(words->items[i], option, strlen(option)) == 0)
+            return words->items[i] + strlen(option);
+    return NULL;
+}
+
 // A compiler may be several words, such as "ccache gcc".
 static void add_each_word(struct words *words, const char *text) {
     char *rest = format_text("%s", text ? text : "");
@@ -72,13 +81,16 @@ static void add_host_compiler(struct words *command, const struct language *lang
               language->compilers[0], language->variables[0]);
 }
 
-// A question such as `-v` has no input, and linker flags would turn it into a link.
-static bool links(const struct words *arguments) {
-    if (HAS(arguments, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--precompile", "-r"))
-        return false;
+static bool has_input(const struct words *arguments) {
     for (size_t i = 0; i < arguments->count; i++)
         if (arguments->items[i][0] != '-' || !arguments->items[i][1]) return true;
     return false;
+}
+
+// A question such as `-v` has no input, and linker flags would turn it into a link.
+static bool links(const struct words *arguments) {
+    return has_input(arguments) &&
+           !HAS(arguments, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "--precompile", "-r");
 }
 
 // These come before the user's flags, whose folders may hold another runtime. With the two stubs
@@ -92,9 +104,8 @@ static void add_link_flags(struct words *command) {
 
 // The CUDA toolkit, which has the device's libm, or NULL.
 static const char *find_toolkit(const struct words *arguments) {
-    for (size_t i = 0; i < arguments->count; i++)
-        if (strncmp(arguments->items[i], "--cuda-path=", strlen("--cuda-path=")) == 0)
-            return strchr(arguments->items[i], '=') + 1;
+    const char *named = value_of(arguments, "--cuda-path=");
+    if (named) return named;
     const char *above_nvcc = dirname(dirname(format_text("%s", program_find("nvcc"))));
     const char *roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda",
                            "/opt/cuda",         "/usr/lib/cuda",     above_nvcc};
@@ -111,6 +122,22 @@ static void add_toolkit_flags(struct words *command, const struct words *argumen
     add(command, format_text("--cuda-path=%s", toolkit));
 }
 
+// flang reads no gpu.cfg. It gets its libm, if there is one, with the device runtime.
+static void add_flang_flags(struct words *command, const struct words *arguments) {
+    if (program_find(command->items[0]) == command->items[0] && !strchr(command->items[0], '/'))
+        fatal("found no %s; Fortran on a GPU needs the package flang-22", command->items[0]);
+    ADD(command, "-fopenmp", "-nogpulib");
+    if (!value_of(arguments, "--offload-arch=")) add(command, "--offload-arch=sm_70");
+    // flang's default version is older than target regions.
+    if (!value_of(arguments, "-fopenmp-version=")) ADD(command, "-Xflang", "-fopenmp-version=52");
+    if (!links(arguments)) return;
+    add_link_flags(command);
+    ADD(command, "-Xlinker",
+        format_text("--device-compiler=-B%s", installed_path("lib/heddle/nvptx64")));
+    // Device code always has source lines, for the linker's errors.
+    if (!value_of(arguments, "-g")) ADD(command, "-Xoffload-linker", "--strip-debug");
+}
+
 // These two complete a command that is empty, or holds the compiler of --compiler.
 static void build_for_host(struct words *command, const struct language *language,
                            const struct words *arguments) {
@@ -122,11 +149,14 @@ static void build_for_host(struct words *command, const struct language *languag
 
 static void build_for_gpu(struct words *command, const struct language *language,
                           const struct words *arguments) {
-    if (language->is_fortran) usage_error("--gpu works for C and C++, not for Fortran");
     const char *configuration = installed_require(
         "lib/heddle/gpu.cfg", "this Heddle was built without GPU support, which needs "
                               "clang-22, clang-tools-22, libclang-22-dev and llvm-22-dev");
     if (!command->count) add(command, language->gpu_compiler);
+    if (language->is_fortran) {
+        add_flang_flags(command, arguments);
+        return;
+    }
     add(command, format_text("--config=%s", configuration));
     add_toolkit_flags(command, arguments);
 }
@@ -185,6 +215,9 @@ static int compile(const struct language *language, char **argv) {
     for (size_t i = 0; i < arguments.count; i++)
         if (!gpu || !names_gpu_target(arguments.items[i])) add(&command, arguments.items[i]);
     if (show) return show_command(&command);
+    // A question such as `--version` starts no job.
+    if (gpu && language->is_fortran && has_input(&arguments) && !HAS(&arguments, "-###"))
+        return flang_run(command.items);
     launch((char **)command.items);
 }
 
@@ -199,12 +232,13 @@ static int fc_main(UNUSED int argc, char **argv) { return compile(&fortran, argv
     "Options (all others go to the compiler):\n" options "  --compiler NAME  use this compiler\n"  \
     "  --show           print the compiler's command line and do not run it\n\n"                   \
     "Examples:\n" examples
-#define GPU_OPTION "  --gpu            build target regions for NVIDIA GPUs, with clang 22\n"
+#define GPU_OPTION(compiler)                                                                       \
+    "  --gpu            build target regions for NVIDIA GPUs, with " compiler " 22\n"
 
 const struct command cc_command = {
     .name = "cc",
     .summary = "Compile and link C against Heddle",
-    .help = HELP("cc", "CC", "cc", GPU_OPTION,
+    .help = HELP("cc", "CC", "cc", GPU_OPTION("clang"),
                  "  heddle cc -O2 solver.c -o solver\n"
                  "  CC=clang heddle cc -O2 -c solver.c\n"
                  "  heddle cc --gpu -O2 saxpy.c -o saxpy\n"
@@ -215,7 +249,7 @@ const struct command cc_command = {
 const struct command cxx_command = {
     .name = "c++",
     .summary = "Compile and link C++ against Heddle",
-    .help = HELP("c++", "CXX", "c++", GPU_OPTION,
+    .help = HELP("c++", "CXX", "c++", GPU_OPTION("clang"),
                  "  heddle c++ -O2 solver.cpp -o solver\n"
                  "  CXX=clang++ heddle c++ -O2 -c solver.cpp\n"
                  "  heddle c++ --gpu -O2 saxpy.cpp -o saxpy\n"),
@@ -225,8 +259,9 @@ const struct command cxx_command = {
 const struct command fc_command = {
     .name = "fc",
     .summary = "Compile and link Fortran against Heddle",
-    .help = HELP("fc", "FC", "gfortran", "",
+    .help = HELP("fc", "FC", "gfortran", GPU_OPTION("flang"),
                  "  heddle fc -O2 solver.f90 -o solver\n"
-                 "  FC=flang-22 heddle fc -O2 solver.f90 -o solver\n"),
+                 "  FC=flang-22 heddle fc -O2 solver.f90 -o solver\n"
+                 "  heddle fc --gpu -O2 jacobi.f90 -o jacobi\n"),
     .main = fc_main,
 };

@@ -6,7 +6,7 @@ endif()
 
 file(STRINGS compile_flags.txt flags)
 list(APPEND flags -O2 -flto -fno-slp-vectorize -fvisibility=hidden -Wall -Wextra -Werror)
-file(GLOB headers CONFIGURE_DEPENDS *.h libm/*.h ${PROJECT_SOURCE_DIR}/include/omp.h)
+file(GLOB headers CONFIGURE_DEPENDS *.h */*.h ${PROJECT_SOURCE_DIR}/include/omp.h)
 
 # Compiles the sources that match `pattern`, and lists the bitcode files in `result`.
 function(compile_to_bitcode result pattern)

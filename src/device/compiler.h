@@ -6,6 +6,9 @@
 // Where the linker has found that a parallel region may be opened.
 enum { MAY_BE_SPMD = 1, MAY_BE_GENERIC = 2, MAY_BE_NESTED = 4 };
 
+// Who shares a loop of flang's.
+enum loop_sharers { AMONG_THREADS = 1, AMONG_TEAMS = 2 };
+
 // Starts the name of a shared variable in which all threads of an SPMD kernel store the same
 // values.
 #define UNIFORM_STATE_PREFIX "heddle_uniform_"

@@ -39,14 +39,10 @@ struct launch_environment {
     _Alignas(128) char reduction_records[]; // One for each team; they need no initial value.
 };
 
-// The compilers' own functions copy a record with wider accesses than its type is aligned for.
-static inline size_t reduction_record_stride(size_t size) { return (size + 15) & ~(size_t)15; }
-
 static inline size_t launch_environment_size(const struct kernel_environment *kernel,
                                              size_t teams) {
     if (kernel->reduction_record_size == 0) return 0;
-    size_t stride = reduction_record_stride((size_t)kernel->reduction_record_size);
-    return sizeof(struct launch_environment) + teams * stride;
+    return sizeof(struct launch_environment) + teams * (size_t)kernel->reduction_record_size;
 }
 
 // Every image that has a kernel defines one of these. The offload library checks `version` when it

@@ -136,5 +136,18 @@ static ALWAYS_INLINE uint32_t league_team_size(int32_t requested) {
 
 LOOP_TYPES(DEFINE_LEAGUE_LOOP)
 
+// flang gives no schedule. Its loops' iterations go to those who share them in turn, and these two
+// say where the caller starts and how far it steps. Neither is more than `count`.
+INLINED uint64_t heddle_loop_first(enum loop_sharers sharers, uint64_t count) {
+    uint64_t threads = sharers & AMONG_THREADS ? team_size() : 1;
+    uint64_t own = sharers & AMONG_THREADS ? thread_number() : 0;
+    return MIN(sharers & AMONG_TEAMS ? block_in_grid() * threads + own : own, count);
+}
+
+INLINED uint64_t heddle_loop_step(enum loop_sharers sharers, uint64_t count) {
+    uint64_t threads = sharers & AMONG_THREADS ? team_size() : 1;
+    return MIN(sharers & AMONG_TEAMS ? grid_size() * threads : threads, count);
+}
+
 void __kmpc_for_static_fini(location, int32_t) {}
 void __kmpc_distribute_static_fini(location, int32_t) {}

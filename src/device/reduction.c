@@ -4,32 +4,20 @@
 // it.
 #include "team.h"
 
-// Fetches the values of the lane `distance` above, and combines them into the caller's if `lane`
-// is COMBINE. The parameters are those of the compilers' own function, which flang's arrays keep.
-typedef void (*shuffle_function)(void *values, int16_t lane, int16_t distance, int16_t algorithm);
-enum { COMBINE_IN_EVEN_LANES = 2, COMBINE = 0, ONLY_SUPPLY = 1 };
+// Fetches the values of the lane `distance` above, and may combine them into the caller's.
+typedef void (*shuffle_function)(void *values, uint32_t distance, uint32_t combines);
 
 // Moves the values of each warp's lane 0 to the first warp's lanes, using the team's barrier.
 typedef void (*gather_function)(void *values, int32_t warps);
 
-// Copies or combines, between the caller's values and one of the records.
-typedef void (*record_function)(void *records, int32_t index, void *values);
+// Copies or combines, between the caller's values and a record.
+typedef void (*record_function)(void *record, void *values);
 
 // All of the team's lanes in a warp take part in each shuffle. The last argument keeps a lane from
 // reading beyond them.
-static ALWAYS_INLINE int32_t shuffle_down(int32_t value, int16_t distance) {
+static ALWAYS_INLINE int32_t shuffle_down(int32_t value, uint32_t distance) {
     uint32_t lanes = lanes_among(region_size());
     return __nvvm_shfl_sync_down_i32(low_bits(lanes), value, distance, (int32_t)lanes - 1);
-}
-
-int32_t __kmpc_shuffle_int32(int32_t value, int16_t distance, int16_t) {
-    return shuffle_down(value, distance);
-}
-
-int64_t __kmpc_shuffle_int64(int64_t value, int16_t distance, int16_t) {
-    uint32_t low = shuffle_down((int32_t)value, distance);
-    uint64_t high = (uint32_t)shuffle_down((int32_t)(value >> 32), distance);
-    return (int64_t)(high << 32 | low);
 }
 
 static ALWAYS_INLINE uint32_t word_at(const char *value, size_t size, size_t offset) {
@@ -67,8 +55,7 @@ static ALWAYS_INLINE void reduce_lanes(void *values, shuffle_function shuffle, u
 #pragma nounroll
     while (count > 1) {
         uint32_t distance = (count + 1) / 2;
-        shuffle(values, lane_in_warp() + distance < count ? COMBINE : ONLY_SUPPLY,
-                (int16_t)distance, COMBINE_IN_EVEN_LANES);
+        shuffle(values, distance, lane_in_warp() + distance < count);
         count = distance;
     }
 }
@@ -107,18 +94,18 @@ static ALWAYS_INLINE bool arrives_last(uint32_t *done, uint32_t members) {
 static ALWAYS_INLINE bool reduce_teams(char *records, void *values, record_function store,
                                        record_function load, record_function combine) {
     uint32_t *done = launch_environment->teams_done;
-    size_t stride = reduction_record_stride(reduction_record_size);
+    size_t stride = reduction_record_size;
     uint32_t count = grid_size(), own = block_in_grid();
 #pragma nounroll
     for (uint32_t groups = REDUCTION_GROUPS; groups; done += groups, groups /= REDUCTION_RADIX) {
         uint32_t group = own & (groups - 1);
         uint32_t members = ((count - 1 - group) >> __builtin_ctz(groups)) + 1;
         if (members > 1) {
-            store(records + own * stride, 0, values);
+            store(records + own * stride, values);
             if (!arrives_last(&done[group], members)) return false;
-            load(records + group * stride, 0, values);
+            load(records + group * stride, values);
             for (uint32_t i = group + groups; i < count; i += groups)
-                combine(records + i * stride, 0, values);
+                combine(records + i * stride, values);
         }
         own = group;
         count = MIN(count, groups);
@@ -130,10 +117,11 @@ INLINED int32_t __kmpc_nvptx_teams_reduce_nowait_v2(location, void *records, uin
                                                     void *values, shuffle_function, gather_function,
                                                     record_function store, record_function,
                                                     record_function load, record_function combine) {
-    // The team's values are those of its initial thread.
+    // The team's values are those of its initial thread, or in flang's code of a region's first.
+    bool is_alone = !is_spmd && region_threads == NO_REGION;
     bool has_result =
-        (!is_spmd || thread_in_block() == 0) && reduce_teams(records, values, store, load, combine);
-    if (!is_converted) return has_result;
+        (is_alone || thread_in_block() == 0) && reduce_teams(records, values, store, load, combine);
+    if (!is_converted || region_threads != NO_REGION) return has_result;
     // OpenMPOpt has given the final store to thread 0, with an aligned barrier after it: either all
     // threads go there or none may.
     return __nvvm_bar0_or(has_result);

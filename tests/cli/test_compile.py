@@ -78,6 +78,5 @@ class Compile(CommandTest):
         self.assert_refused(self.attempt(HEDDLE, "cc"), 2, "no input files")
         self.assert_refused(self.attempt(HEDDLE, "cc", "a.c", "--compiler"), 2, "needs a value")
         self.assert_refused(self.attempt(HEDDLE, "cc", "-static", REPORT), 1, "statically")
-        self.assert_refused(self.attempt(HEDDLE, "fc", "--gpu", "a.f90"), 2, "not for Fortran")
         self.assert_refused(self.attempt(HEDDLE, "cc", REPORT, CC="absent"), 127, "'absent'")
         self.assert_refused(self.attempt(HEDDLE, "fc", "a.f90", PATH="/absent"), 1, "HEDDLE_FC")

@@ -182,6 +182,8 @@ class Generator:
         loop.variables.append(variable)
         loop.before += self.set_all(variable, "1", place.readable)
         directive = self.random.choice(loop.directives)
+        if directive.has("target") and "target firstprivate" in self.language.lacks:
+            return variable
         if (
             directive.words != ["simd"]
             and not directive.has("loop")
@@ -235,7 +237,7 @@ class Generator:
 
     def directives(self, level: int) -> list[Directive]:
         choices = [
-            c for c in CONSTRUCTS[level] if not set(re.split("[ |]", c)) & self.language.lacks
+            c for c in CONSTRUCTS[level] if not {c, *re.split("[ |]", c)} & self.language.lacks
         ]
         text = re.sub(r"\|", lambda _: self.random.choice("  |"), self.random.choice(choices))
         return [Directive(part.split()) for part in text.split("|")]
@@ -331,6 +333,8 @@ class Generator:
             clause = self.random.choice(["private", "firstprivate"])
             name = "target teams" if self.chance(0.4) else "target"
             clauses = [f"{clause}({scratch.name})", *(["num_teams(1)"] * (name != "target"))]
+            if "target firstprivate" in language.lacks:
+                clauses = clauses[1:]
             lines = self.set_all(scratch, "0", ()) + language.construct(name, clauses, lines, False)
         return language.scope([scratch, output, index], lines + self.record(output, place.total))
 
@@ -346,7 +350,7 @@ class Generator:
     def block(self, place: Place) -> Lines:
         lines: Lines = []
         for _ in range(1 if place.level != TEAM else self.random.randint(1, 2)):
-            if place.level == HOST and self.chance(0.15):
+            if place.level == HOST and self.chance(0.15, "target firstprivate"):
                 lines += self.sequence(place)
             else:
                 lines += self.exchange(place) if self.chance(0.2) else self.loop(place)

@@ -92,14 +92,15 @@ static size_t *shared_used_by(struct placer *placer, const struct node *kernel) 
 }
 
 static bool move_to_shared(struct placer *placer, const struct node *node, Value local) {
-    size_t size = size_of(local), padded = size + alignment_of(local);
+    size_t size = size_of(local), padded = size + alignment_of(local) + 16;
     if (size == 0 || node->contexts & (IN_REGION | IN_CONSTRUCTOR) ||
         graph_is_recursive(&placer->graph, node))
         return false;
     FOR_SET (struct node *, kernel, node->kernels)
         if (*shared_used_by(placer, kernel) + padded > SHARED_BUDGET) return false;
     FOR_SET (struct node *, kernel, node->kernels) *shared_used_by(placer, kernel) += padded;
-    Type type = LLVMArrayType2(ir.i8, size);
+    // LLVM may widen a load to the end of an aligned word.
+    Type type = LLVMArrayType2(ir.i8, size > 2 ? align_up(size, size > 8 ? 16 : 4) : size);
     Value place = LLVMAddGlobalInAddressSpace(ir.module, type, "team_local", SHARED_SPACE);
     LLVMSetLinkage(place, LLVMInternalLinkage);
     LLVMSetInitializer(place, LLVMGetUndef(type));
@@ -264,7 +265,7 @@ void locals_share(void) {
     state_alignments();
     FOR_FUNCTIONS (function)
         if (is_kernel(function)) start_first(function);
-    run_passes("globaldce,function(sroa<preserve-cfg>)");
+    run_passes("always-inline,globaldce,function(sroa<preserve-cfg>)");
     place_for_spmd_kernels();
     place(true);
 }

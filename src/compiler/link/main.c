@@ -4,11 +4,13 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Comdat.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/Linker.h>
 #include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/message.h"
 #include "compiler/link/kernel.h"
@@ -100,13 +102,18 @@ static void internalize(Value symbol) {
     LLVMSetLinkage(symbol, LLVMInternalLinkage);
 }
 
+// PTX has no dot in a name, and LLVM renames only what is internal.
+static bool is_compilers_own(Value global) {
+    return strchr(name_of(global), '.') && !starts_with(name_of(global), "llvm.");
+}
+
 // An image is a whole program. The host looks up its kernels, and its variables that are not
 // hidden.
 static void close_program(bool variables_too) {
     FOR_FUNCTIONS (function)
         if (!is_kernel(function)) internalize(function);
     FOR_GLOBALS (global)
-        if (space_of(global) == SHARED_SPACE ||
+        if (space_of(global) == SHARED_SPACE || is_compilers_own(global) ||
             (variables_too && LLVMGetVisibility(global) == LLVMHiddenVisibility))
             internalize(global);
     run_passes("globaldce");
@@ -120,6 +127,7 @@ static void link_library(void) {
 
 static void prepare_program(void) {
     mend_emitted_code();
+    fortran_prepare();
     close_program(false);
     indirect_translate();
     reductions_rewrite();
@@ -171,6 +179,7 @@ __attribute__((visibility("default"))) int heddle_link_main(char **arguments) {
     mend_initializers();
     if (!refuse_faults()) return EXIT_FAILURE;
     needs_record();
+    if (options.strips_lines) LLVMStripModuleDebugInfo(ir.module);
 
     char *problem;
     if (LLVMVerifyModule(ir.module, LLVMReturnStatusAction, &problem) ||

@@ -19,6 +19,8 @@ void options_read(struct options *options, char **arguments) {
         } else if ((rest = after(word, "-mllvm=") ?: after(word, "-plugin-opt="))) {
             if (rest[0] == '-' && !starts_with(rest, "-mattr="))
                 VECTOR_PUSH(options->for_llvm, rest);
+        } else if (strcmp(word, "-strip-debug") == 0) {
+            options->strips_lines = true;
         } else if (!*arguments) {
             break;
         } else if (strcmp(word, "-o") == 0) {

@@ -5,6 +5,7 @@
 
 struct options {
     const char *output, *architecture;
+    bool strips_lines;
     VECTOR(const char *) inputs;
     VECTOR(const char *) for_llvm; // From -mllvm and the like.
 };

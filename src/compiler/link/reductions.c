@@ -1,7 +1,8 @@
 // Writes anew the functions that move a reduction's values between threads and teams.
 //
-// clang's move a value in words that may be wider than the value or its alignment, and reckon too
-// little room for a team's record. Only the list of types and the combining function are kept.
+// The compilers' own move a value in words that may be wider than the value or its alignment, and
+// reckon too little room for a team's record. Only the list of types and the combining function are
+// kept.
 #include <stdlib.h>
 
 #include "base/vector.h"
@@ -16,7 +17,8 @@ enum { LEAGUE_SHUFFLE = 5, LEAGUE_STORE = 7, LEAGUE_LOAD = 9, LEAGUE_COMBINE };
 
 struct variable {
     size_t size, alignment;
-    size_t offset; // In a record, which holds a copy of each variable.
+    size_t offset;   // In a record, which holds a copy of each variable.
+    Type descriptor; // If the lists have the address of a Fortran descriptor, not of the variable.
 };
 
 struct reduction {
@@ -25,18 +27,19 @@ struct reduction {
     Value combine; // Takes two lists of addresses, and combines the second into the first.
 };
 
-static void add_variable(struct reduction *reduction, Type type) {
+static void add_variable(struct reduction *reduction, Type type, Type descriptor) {
     size_t size = LLVMABISizeOfType(ir.layout, type), alignment = frame_alignment(size ?: 1);
     struct variable variable = {size, LLVMABIAlignmentOfType(ir.layout, type),
-                                align_up(reduction->record_size, alignment)};
+                                align_up(reduction->record_size, alignment), descriptor};
     reduction->record_size = variable.offset + size;
     reduction->record_alignment = max_u64(reduction->record_alignment, alignment);
     VECTOR_PUSH(reduction->variables, variable);
 }
 
 // The shuffle function lists a temporary for each variable, and passes that list to the combiner.
-static bool read_reduction(struct reduction *reduction, Value shuffle) {
+static void read_reduction(struct reduction *reduction, Value shuffle) {
     Value list = NULL;
+    Type described = NULL;
     FOR_INSTRUCTIONS (call, shuffle) {
         if (!callee_of(call) || LLVMIsDeclaration(callee_of(call))) continue;
         reduction->combine = callee_of(call);
@@ -46,25 +49,46 @@ static bool read_reduction(struct reduction *reduction, Value shuffle) {
         if (!LLVMIsAStoreInst(store)) continue;
         Value temporary = LLVMIsAAllocaInst(strip_offsets(LLVMGetOperand(store, 0), &(int64_t){0}));
         if (!temporary) continue;
-        // flang reduces an array through a descriptor, whose temporary points at another.
-        if (strip_offsets(LLVMGetOperand(store, 1), &(int64_t){0}) != list) return false;
-        add_variable(reduction, LLVMGetAllocatedType(temporary));
+        // flang lists a descriptor, once it has stored in it the address of the real temporary.
+        Type type = LLVMGetAllocatedType(temporary);
+        if (strip_offsets(LLVMGetOperand(store, 1), &(int64_t){0}) != list) {
+            described = type;
+            continue;
+        }
+        add_variable(reduction, described ?: type, described ? type : NULL);
+        described = NULL;
     }
     reduction->record_size = align_up(reduction->record_size, reduction->record_alignment ?: 1);
-    return reduction->variables.count > 0;
 }
 
+static Value slot_for(const struct reduction *reduction, Value list,
+                      const struct variable *variable) {
+    return build_offset(list, (variable - reduction->variables.at) * sizeof(void *));
+}
+
+// A descriptor starts with the address.
 static Value address_of(const struct reduction *reduction, Value values,
                         const struct variable *variable) {
-    return build_load(ir.pointer, values, (variable - reduction->variables.at) * sizeof(void *));
+    Value listed = build_load(ir.pointer, slot_for(reduction, values, variable), 0);
+    return variable->descriptor ? build_load(ir.pointer, listed, 0) : listed;
 }
 
-static Value build_list(const struct reduction *reduction, Value record) {
+// Lists the copies in a record. A descriptor is that of the caller's own copy, but for the address.
+static Value build_list(const struct reduction *reduction, Value record, Value values) {
     Value list =
         LLVMBuildAlloca(ir.builder, LLVMArrayType2(ir.pointer, reduction->variables.count), "");
-    FOR_EACH (variable, reduction->variables)
-        LLVMBuildStore(ir.builder, build_offset(record, variable->offset),
-                       build_offset(list, (variable - reduction->variables.at) * sizeof(void *)));
+    FOR_EACH (variable, reduction->variables) {
+        Value listed = build_offset(record, variable->offset);
+        if (variable->descriptor) {
+            Value copy = LLVMBuildAlloca(ir.builder, variable->descriptor, "");
+            Value own = build_load(ir.pointer, slot_for(reduction, values, variable), 0);
+            LLVMBuildMemCpy(ir.builder, copy, sizeof(void *), own, sizeof(void *),
+                            int64(LLVMABISizeOfType(ir.layout, variable->descriptor)));
+            LLVMBuildStore(ir.builder, listed, copy);
+            listed = copy;
+        }
+        LLVMBuildStore(ir.builder, listed, slot_for(reduction, list, variable));
+    }
     return list;
 }
 
@@ -76,19 +100,19 @@ static Value finish(Value function) {
 
 // Each of these has a type of its name in the runtime's reduction.c.
 static Value make_shuffle_function(const struct reduction *reduction) {
-    Value function = BEGIN_FUNCTION("reduction_shuffle", ir.pointer, ir.i16, ir.i16, ir.i16);
+    Value function = BEGIN_FUNCTION("reduction_shuffle", ir.pointer, ir.i32, ir.i32);
     Value values = LLVMGetParam(function, 0);
     Value fetched = LLVMBuildAlloca(ir.builder, LLVMArrayType2(ir.i8, reduction->record_size), "");
     LLVMSetAlignment(fetched, reduction->record_alignment);
-    Value list = build_list(reduction, fetched);
+    Value list = build_list(reduction, fetched, values);
     FOR_EACH (variable, reduction->variables)
         BUILD_CALL(ir.nothing, "heddle_shuffle", build_offset(fetched, variable->offset),
                    address_of(reduction, values, variable), int64(variable->size),
-                   LLVMBuildZExt(ir.builder, LLVMGetParam(function, 2), ir.i32, ""));
+                   LLVMGetParam(function, 1));
     Block combine = LLVMAppendBasicBlockInContext(ir.context, function, "");
     Block end = LLVMAppendBasicBlockInContext(ir.context, function, "");
-    LLVMBuildCondBr(ir.builder, LLVMBuildIsNull(ir.builder, LLVMGetParam(function, 1), ""), combine,
-                    end);
+    LLVMBuildCondBr(ir.builder, LLVMBuildIsNotNull(ir.builder, LLVMGetParam(function, 2), ""),
+                    combine, end);
     LLVMPositionBuilderAtEnd(ir.builder, combine);
     build_call_to(reduction->combine, (Value[]){values, list}, 2);
     LLVMBuildBr(ir.builder, end);
@@ -106,10 +130,11 @@ static Value make_gather_function(const struct reduction *reduction) {
 }
 
 static Value make_record_function(const struct reduction *reduction, unsigned job) {
-    Value function = BEGIN_FUNCTION("reduction_record", ir.pointer, ir.i32, ir.pointer);
-    Value record = LLVMGetParam(function, 0), values = LLVMGetParam(function, 2);
+    Value function = BEGIN_FUNCTION("reduction_record", ir.pointer, ir.pointer);
+    Value record = LLVMGetParam(function, 0), values = LLVMGetParam(function, 1);
     if (job == LEAGUE_COMBINE) {
-        build_call_to(reduction->combine, (Value[]){values, build_list(reduction, record)}, 2);
+        build_call_to(reduction->combine, (Value[]){values, build_list(reduction, record, values)},
+                      2);
         return finish(function);
     }
     FOR_EACH (variable, reduction->variables) {
@@ -140,11 +165,10 @@ void reductions_rewrite(void) {
     FOR_SET (Value, call, reductions) {
         bool is_league = calls(call, "__kmpc_nvptx_teams_reduce");
         struct reduction reduction = {0};
-        bool is_known = read_reduction(
-            &reduction, LLVMGetOperand(call, is_league ? LEAGUE_SHUFFLE : TEAM_SHUFFLE));
-        if (is_known && is_league) {
+        read_reduction(&reduction, LLVMGetOperand(call, is_league ? LEAGUE_SHUFFLE : TEAM_SHUFFLE));
+        if (is_league) {
             rewrite_league(&graph, call, &reduction);
-        } else if (is_known) {
+        } else {
             LLVMSetOperand(call, TEAM_SHUFFLE, make_shuffle_function(&reduction));
             LLVMSetOperand(call, TEAM_GATHER, make_gather_function(&reduction));
         }

@@ -3,8 +3,9 @@
 
 #include "compiler/ir.h"
 
-// These four need the code exactly as the compiler emitted it.
+// These five need the code exactly as the compiler emitted it.
 void mend_emitted_code(void); // mends.c
+void fortran_prepare(void);
 void reductions_rewrite(void);
 void loops_fuse(void);
 void regions_adapt(void);
