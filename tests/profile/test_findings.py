@@ -103,6 +103,16 @@ class Findings(ProfileTest):
         finding = next(report.own_findings[0] for report in reports if report.own_findings)
         self.assertRegex(finding, "Remedy: [^.]*OMP_NUM_THREADS=1.* With the source: ")
 
+    def test_folded_regions_are_reported_and_their_turns_are_no_imbalance(self) -> None:
+        program = compiled("gcc", "-g", "findings.c")
+        report = self.profile(program, "tiny_regions", "1", HEDDLE_FOLD="always")
+        self.assertRegex(report.text, r"\nFolded: [\d,]+ of 2,000 regions")
+        self.assertEqual((report.rows[0].calls, report.rows[0].threads), (2000, 2))
+        self.assertNotIn("unbalanced", report.text)
+        for finding in report.own_findings:
+            if "too small" in finding:
+                self.assertIn("Heddle folded", finding)
+
     def test_tasks_that_are_too_small(self) -> None:
         self.expect_finding("tiny_tasks", "tasks are too small", "400,000", "cutoff")
         self.expect_nothing("large_tasks")

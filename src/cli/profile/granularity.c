@@ -30,19 +30,25 @@ bool is_slowed_by_rivals(const struct report *report, const struct row *region) 
            share_of(region->lost[LOSS_NO_CPU], region->capacity) >= LEAST_SHARE_LOST / 2;
 }
 
+// The kernel threads that its folded calls had, on average.
+static double folded_threads(const struct totals *totals) {
+    return totals->folded_time ? (double)totals->folded_team_time / (double)totals->folded_time : 1;
+}
+
 uint64_t folded_stake(const struct report *report, const struct row *region) {
     const struct totals *totals = &region->totals;
-    uint64_t ran = totals->folded_time - min_u64(totals->folded_starved, totals->folded_time);
-    uint64_t work = min_u64(totals->folded_work, ran);
-    unsigned threads = max_u64(min_u64(region->threads, region->cpus), 1);
-    return (uint64_t)((double)work * (threads - 1) / threads / report->overlap);
+    uint64_t time = totals->folded_team_time, ran = time - min_u64(totals->folded_starved, time);
+    double work = (double)min_u64(totals->folded_work, ran);
+    double threads = (double)max_u64(min_u64(region->threads, region->cpus), 1);
+    double stake = work / folded_threads(totals) - work / threads;
+    return stake > 0 ? (uint64_t)(stake / report->overlap) : 0;
 }
 
 const char *describe_folding(uint64_t folded_calls, uint64_t calls) {
     double share = share_of(folded_calls, calls);
     if (share < 0.005) return "";
-    return format_text(" Heddle folded %s of the regions' calls onto one thread, which it had "
-                       "measured to be faster.",
+    return format_text(" To limit the loss, Heddle folded %s of the regions' calls onto fewer "
+                       "kernel threads.",
                        as_percent(share).text);
 }
 
@@ -82,8 +88,10 @@ static double estimate_regions(const struct report *report, unsigned most_thread
         uint64_t work = region->capacity;
         for (unsigned loss = 0; loss < LOSSES; loss++) work -= min_u64(work, region->lost[loss]);
         uint64_t folded = min_u64(region->totals.folded_work, work);
-        time += ((double)folded + (double)(work - folded) / threads) / report->overlap +
-                lost * doublings(threads) / doublings(region->threads);
+        time +=
+            ((double)folded / folded_threads(&region->totals) + (double)(work - folded) / threads) /
+                report->overlap +
+            lost * doublings(threads) / doublings(region->threads);
     }
     return time;
 }

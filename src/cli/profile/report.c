@@ -105,7 +105,7 @@ static void complete_region(struct row *region) {
     explain(&wait, totals->held_up, &lost[LOSS_NO_CPU]);
     lost[has_tasks ? LOSS_IMBALANCE : LOSS_BARRIERS] += wait;
     totals->lost[LOSS_RUNTIME] +=
-        excess(totals->folded_time, totals->folded_work + totals->folded_starved);
+        excess(totals->folded_team_time, totals->folded_work + totals->folded_starved);
 }
 
 // Each other thread may have been waiting while the holder was starved.

@@ -107,7 +107,7 @@ static void write_shortage(FILE *out, const struct report *report) {
     }
     const struct totals *regions = &report->of_kind[SITE_PARALLEL];
     if (regions->folded_calls)
-        fprintf(out, "Folded: %s of %s regions, which took %s on one thread\n",
+        fprintf(out, "Folded: %s of %s regions, which took %s on fewer kernel threads\n",
                 as_count(regions->folded_calls).text, as_count(regions->calls).text,
                 as_time(regions->folded_time).text);
 }

@@ -24,7 +24,7 @@ static int64_t time_in(uint64_t word, const struct frame *region) {
 }
 
 static void raise_word(_Atomic uint64_t *word, const struct frame *region, int64_t time) {
-    if (time < NEGLIGIBLE || region->kernel_threads == 1) return;
+    if (time < NEGLIGIBLE || region->is_folded || region->led_size == 1) return;
     uint64_t seen = load_relaxed(word);
     while (time_in(seen, region) < time && !cas_relaxed(word, &seen, tag_of(region) | time))
         continue;
@@ -58,11 +58,13 @@ static int64_t work_before(const struct frame *region, int64_t arrival, int64_t 
 }
 
 static void charge_starving(struct recorder *recorder, struct frame *region, uint32_t site) {
+    if (likely(!region->starved)) return;
+    int64_t weight = weight_of(region), starved = region->starved * weight;
     int64_t before =
-        site == region->construct ? clamp_time(region->starved_before, region->starved) : 0;
+        site == region->construct ? clamp_time(region->starved_before * weight, starved) : 0;
     totals_of(recorder, region->site)->lost[LOSS_NO_CPU] += before;
-    totals_of(recorder, site)->lost[LOSS_NO_CPU] += region->starved - before;
-    if (region->is_folded) totals_of(recorder, region->site)->folded_starved += region->starved;
+    totals_of(recorder, site)->lost[LOSS_NO_CPU] += starved - before;
+    if (region->is_folded) totals_of(recorder, region->site)->folded_starved += starved;
     region->starved = 0;
 }
 

@@ -82,9 +82,15 @@ static inline void charge(struct totals *totals, int64_t time, bool is_primary) 
     if (is_primary) totals->time += time;
 }
 
-// The members of a folded region take turns, so the primary thread's time holds that of the others.
+// The members of a folded region take turns, so the primary thread's time stands for that of each
+// kernel thread, and the other members' is not counted.
+static inline int64_t weight_of(const struct frame *region) {
+    return !region->is_folded ? 1 : region->led_size ? region->kernel_threads : 0;
+}
+
 static inline void charge_member(struct totals *totals, int64_t time, const struct frame *region) {
-    if (region->led_size || !region->is_folded) charge(totals, time, region->led_size);
+    totals->thread_time += time * weight_of(region);
+    if (region->led_size) totals->time += time;
 }
 
 // For the time since a waiting thread last ran a task. A worker that has left its region leaves a

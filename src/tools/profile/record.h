@@ -78,7 +78,7 @@ struct totals {
     // long its holders were starved.
     uint64_t held_up;
     // Of the calls in which a region ran on fewer kernel threads than it had members.
-    uint64_t folded_calls, folded_time, folded_work, folded_starved;
+    uint64_t folded_calls, folded_time, folded_team_time, folded_work, folded_starved;
     uint64_t serial_before; // Of an outermost region: the time since the one before it.
     uint64_t repeats, repeated_bytes, repeated_time; // Copies of what the device has had before.
 };

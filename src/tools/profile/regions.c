@@ -88,11 +88,12 @@ void profile_end_region(struct recorder *recorder) {
     struct record *record = recorder->record;
     struct totals *totals = totals_of(recorder, frame->site);
     int64_t now = record->last_seen, time = now - frame->start;
-    charge(totals, time, true);
+    charge_member(totals, time, frame);
     totals->team_time += time * frame->kernel_threads;
     if (frame->is_folded) {
         totals->folded_calls++;
         totals->folded_time += time;
+        totals->folded_team_time += time * frame->kernel_threads;
     }
     recorder->region = frame->outer_region;
     if (!recorder->region) {
