@@ -36,8 +36,9 @@ struct os_process_survey {
 // It takes no lock of the loader's.
 struct os_process_survey os_guard_survey(void);
 
-// A digest of the calling thread's CPUs, signal mask, priority, rights and working directory.
-// Threads with equal digests can stand in for each other, unless one has a stack for signals.
+// A digest of the calling thread's CPUs, signal mask, priority, rights, namespaces, memory policy
+// and working directory. Threads with equal digests can stand in for each other, unless one has a
+// stack for signals. It takes some microseconds.
 uint64_t os_thread_digest(void);
 
 enum os_signal_stack { OS_NO_SIGNAL_STACK, OS_HAS_SIGNAL_STACK, OS_ON_SIGNAL_STACK };

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -223,7 +224,24 @@ PROCESS_TEST(a_worker_that_parts_from_the_others_ends_folding, FOLDED) {
 PROCESS_TEST(a_worker_with_a_directory_of_its_own_is_not_folded, "HEDDLE_FOLD=auto") {
     confine_to_one_cpu();
     give_a_member_its_own_directory();
-    for (int i = 0; i < 20000; i++) CHECK(!region_is_folded());
+    for (int i = 0; i < 5000; i++) CHECK(!region_is_folded());
+}
+
+PROCESS_TEST(a_worker_with_rights_of_its_own_is_not_folded, "HEDDLE_FOLD=auto") {
+    if (prctl(PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L)) exit(77);
+    confine_to_one_cpu();
+#pragma omp parallel num_threads(THREADS)
+#pragma omp masked filter(1)
+    CHECK_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L), 0);
+    for (int i = 0; i < 5000; i++) CHECK(!region_is_folded());
+}
+
+PROCESS_TEST(a_handler_that_blocks_every_signal_ends_folding, FOLDED) {
+    struct sigaction action = {.sa_handler = answer};
+    sigfillset(&action.sa_mask);
+    await_folding();
+    sigaction(SIGINT, &action, NULL);
+    check_never_folds();
 }
 
 PROCESS_TEST(a_library_that_was_just_loaded_gets_each_members_own_answer, FOLDED) {

@@ -1,12 +1,17 @@
 // What the kernel keeps for the process and for each of its threads.
 #include "os/guard.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/capability.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "os/clock.h"
 #include "os/context.h"
@@ -20,6 +25,13 @@ static bool is_harmless(int number) {
     for (size_t i = 0; i < COUNT_OF(harmless); i++)
         if (number == harmless[i]) return true;
     return number >= 32 && number < SIGRTMIN; // The C library's own.
+}
+
+// A folded member's system calls raise SIGSYS, which would end the process where it is blocked.
+static bool handler_blocks_sigsys(int number) {
+    struct sigaction action;
+    return number != SIGSYS && sigaction(number, NULL, &action) == 0 &&
+           sigismember(&action.sa_mask, SIGSYS);
 }
 
 // Libraries remember for each thread how they have configured the tiles of Intel's AMX.
@@ -50,23 +62,80 @@ struct os_process_survey os_guard_survey(void) {
     fclose(status);
     survey.is_plain = tracer == 0 && !may_use_tiles();
     for (int number = 1; number <= 64; number++)
-        if (handled >> (number - 1) & 1 && !is_harmless(number)) survey.is_plain = false;
+        if (handled >> (number - 1) & 1 && (!is_harmless(number) || handler_blocks_sigsys(number)))
+            survey.is_plain = false;
     return survey;
 }
 
+static void add_number(uint64_t *digest, uint64_t number) {
+    *digest = (*digest ^ number ^ *digest >> 29) * 0x9e3779b97f4a7c15U;
+}
+
+// `length` is what a system call has returned, and so may be an error.
+static void add_bytes(uint64_t *digest, const void *bytes, long length) {
+    add_number(digest, length);
+    for (long i = 0; i < length; i++) add_number(digest, ((const unsigned char *)bytes)[i]);
+}
+
+// These two return the thread's capabilities. To set an id that is not valid changes nothing, and
+// returns the present one.
+static uint64_t add_rights(uint64_t *digest) {
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct capabilities[_LINUX_CAPABILITY_U32S_3] = {0};
+    int memory_policy = 0;
+    bare_syscall(SYS_capget, (long)&header, (long)capabilities, 0, 0);
+    add_bytes(digest, capabilities, sizeof capabilities);
+    add_number(digest, bare_syscall(SYS_geteuid, 0, 0, 0, 0));
+    add_number(digest, bare_syscall(SYS_setfsuid, -1, 0, 0, 0));
+    add_number(digest, bare_syscall(SYS_setfsgid, -1, 0, 0, 0));
+    add_number(digest, syscall(SYS_prctl, PR_GET_NO_NEW_PRIVS, 0L, 0L, 0L, 0L));
+    syscall(SYS_get_mempolicy, &memory_policy, NULL, 0L, NULL, 0L);
+    add_number(digest, memory_policy);
+    return capabilities[0].effective;
+}
+
+// A seccomp filter might answer those calls by ending the process. This slower way also counts the
+// filters. A thread that cannot read the file is taken to be unlike any other.
+static uint64_t add_rights_in_sandbox(uint64_t *digest) {
+    static const char *const keys[] = {
+        "\nUid:", "\nGid:", "\nCapEff:", "\nNoNewPrivs:", "\nSeccomp_filters:"};
+    char text[4096];
+    long file = bare_syscall(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/status",
+                             O_RDONLY | O_CLOEXEC, 0);
+    long length = file < 0 ? 0 : bare_syscall(SYS_read, file, (long)text, sizeof text - 1, 0);
+    if (file >= 0) bare_syscall(SYS_close, file, 0, 0, 0);
+    if (length <= 0) {
+        add_number(digest, os_thread_pointer());
+        return 0;
+    }
+    text[length] = '\0';
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *line = strstr(text, keys[i]);
+        if (line) add_bytes(digest, line, (long)strcspn(line + 1, "\n") + 1);
+    }
+    const char *capabilities = strstr(text, "CapEff:");
+    return capabilities ? strtoull(capabilities + strlen("CapEff:"), NULL, 16) : 0;
+}
+
 uint64_t os_thread_digest(void) {
-    enum { MASK_WORDS = 128, PATH_WORDS = 128 };
-    uint64_t facts[4 + MASK_WORDS + PATH_WORDS] = {
-        bare_syscall(SYS_getpriority, PRIO_PROCESS, 0, 0, 0),
-        bare_syscall(SYS_sched_getscheduler, 0, 0, 0, 0),
-        bare_syscall(SYS_geteuid, 0, 0, 0, 0),
-        os_context_signals(),
-    };
-    bare_syscall(SYS_sched_getaffinity, 0, MASK_WORDS * sizeof *facts, (long)&facts[4], 0);
-    bare_syscall(SYS_getcwd, (long)&facts[4 + MASK_WORDS], PATH_WORDS * sizeof *facts, 0, 0);
-    uint64_t digest = 0;
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        digest = (digest ^ facts[i] ^ digest >> 29) * 0x9e3779b97f4a7c15U;
+    static const char *const namespaces[] = {"/proc/thread-self/ns/mnt", "/proc/thread-self/ns/net",
+                                             "/proc/thread-self/ns/ipc",
+                                             "/proc/thread-self/ns/uts"};
+    int error = errno;
+    char bytes[1024] = {0};
+    uint64_t digest = os_context_signals();
+    add_number(&digest, bare_syscall(SYS_getpriority, PRIO_PROCESS, 0, 0, 0));
+    add_number(&digest, bare_syscall(SYS_sched_getscheduler, 0, 0, 0, 0));
+    add_bytes(&digest, bytes, bare_syscall(SYS_sched_getaffinity, 0, sizeof bytes, (long)bytes, 0));
+    add_bytes(&digest, bytes, bare_syscall(SYS_getcwd, (long)bytes, sizeof bytes, 0, 0));
+    bool is_filtered = bare_syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0) > 0;
+    uint64_t capabilities = (is_filtered ? add_rights_in_sandbox : add_rights)(&digest);
+    // Namespaces are slow to read, and a thread needs this capability to have its own.
+    for (size_t i = 0; capabilities >> CAP_SYS_ADMIN & 1 && i < COUNT_OF(namespaces); i++)
+        add_bytes(
+            &digest, bytes,
+            bare_syscall(SYS_readlinkat, AT_FDCWD, (long)namespaces[i], (long)bytes, sizeof bytes));
+    errno = error;
     return digest;
 }
 

@@ -208,26 +208,44 @@ static const char *version_of(const struct file *file, size_t symbol) {
     return "";
 }
 
-static bool write_entry(const struct file *file, _Atomic(any_function *) *entry,
-                        any_function *code) {
+// One walk of the loaded files. The first of two finds the entries, and the second writes them.
+enum { NOTED_FILES = 2048 };
+struct pass {
+    unsigned long long loads, unloads; // In the life of the process, when the first walk began.
+    size_t guarded_files;              // So many at the head of the list need nothing more.
+    size_t index;                      // Of the file in hand.
+    bool writes;
+    bool has_entries[NOTED_FILES]; // Files beyond these are taken to have some.
+    void *open_page;               // A read-only page that has been made writable, or NULL.
+};
+
+static void close_page(struct pass *pass) {
+    if (pass->open_page) mprotect(pass->open_page, 1, PROT_READ);
+    pass->open_page = NULL;
+}
+
+// A file's entries come in the order of their addresses, so each page is opened about once.
+static bool write_entry(const struct file *file, _Atomic(any_function *) *entry, any_function *code,
+                        struct pass *pass) {
     bool is_protected =
         (uintptr_t)entry - file->protected_begin < file->protected_end - file->protected_begin;
     void *page = (void *)((uintptr_t)entry & -(uintptr_t)os_page_size());
-    if (is_protected && mprotect(page, 1, PROT_READ | PROT_WRITE)) return false;
+    if (is_protected && page != pass->open_page) {
+        close_page(pass);
+        if (mprotect(page, 1, PROT_READ | PROT_WRITE)) return false;
+        pass->open_page = page;
+    }
     store_release(entry, code);
-    if (is_protected) mprotect(page, 1, PROT_READ);
     return true;
 }
 
 static bool is_relay(any_function *code) {
-    for (unsigned i = 0; i < relay_count; i++)
-        if (code == relay_code(i)) return true;
-    return false;
+    return (uintptr_t)code - (uintptr_t)relay_table < (uintptr_t)RELAYS * RELAY_BYTES;
 }
 
 // An entry that is bound on first use leads into its own file until then.
 static bool redirect(const struct file *file, const ElfW(Rela) * relocation,
-                     const struct function *function, bool writes) {
+                     const struct function *function, struct pass *pass) {
     size_t index = ELF64_R_SYM(relocation->r_info);
     const ElfW(Sym) *symbol = (const ElfW(Sym) *)table_in(file, DT_SYMTAB) + index;
     _Atomic(any_function *) *entry = (_Atomic(any_function *) *)(file->bias + relocation->r_offset);
@@ -243,8 +261,9 @@ static bool redirect(const struct file *file, const ElfW(Rela) * relocation,
     }
     const struct relay *relay = relay_like(&wanted);
     if (!relay) return false;
-    return !writes || !load_relaxed(&relay->target) ||
-           write_entry(file, entry, relay_code(relay - relays));
+    if (pass->index < NOTED_FILES) pass->has_entries[pass->index] = true;
+    return !pass->writes || !load_relaxed(&relay->target) ||
+           write_entry(file, entry, relay_code(relay - relays), pass);
 }
 
 static int compare_names(const void *name, const void *function) {
@@ -252,7 +271,7 @@ static int compare_names(const void *name, const void *function) {
 }
 
 static bool redirect_all(const struct file *file, const ElfW(Rela) * relocations, size_t begin,
-                         size_t bytes, bool writes) {
+                         size_t bytes, struct pass *pass) {
     const ElfW(Sym) *symbols = table_in(file, DT_SYMTAB);
     const char *names = table_in(file, DT_STRTAB);
     for (size_t i = begin; relocations && i < bytes / sizeof *relocations; i++) {
@@ -265,35 +284,40 @@ static bool redirect_all(const struct file *file, const ElfW(Rela) * relocations
             bsearch(names + symbol->st_name, functions, COUNT_OF(functions), sizeof *functions,
                     compare_names);
         if (function &&
-            (function->kind == FORBIDDEN || !redirect(file, &relocations[i], function, writes)))
+            (function->kind == FORBIDDEN || !redirect(file, &relocations[i], function, pass)))
             return false;
     }
     return true;
 }
 
-struct pass {
-    unsigned long long loads; // How many files the process had ever loaded when the pass began.
-    bool writes;
-};
 enum outcome { DONE, FAILED, INTERRUPTED };
 
 // The C library's own imports come from its loader, and Heddle's own calls need no listener.
-static int visit(struct dl_phdr_info *object, UNUSED size_t size, void *data) {
-    const struct pass *pass = data;
-    if (object->dlpi_adds != pass->loads) return INTERRUPTED;
+static bool guard_file(const struct dl_phdr_info *object, struct pass *pass) {
     struct file file = describe(object);
     if (!file.dynamic || (uintptr_t)relays - file.begin < file.end - file.begin ||
         strstr(object->dlpi_name, "/libc.so"))
-        return DONE;
-    bool done = redirect_all(&file, table_in(&file, DT_JMPREL), 0, number_in(&file, DT_PLTRELSZ),
-                             pass->writes) &&
-                redirect_all(&file, table_in(&file, DT_RELA), number_in(&file, DT_RELACOUNT),
-                             number_in(&file, DT_RELASZ), pass->writes);
-    return done ? DONE : FAILED;
+        return true;
+    bool done =
+        redirect_all(&file, table_in(&file, DT_JMPREL), 0, number_in(&file, DT_PLTRELSZ), pass) &&
+        redirect_all(&file, table_in(&file, DT_RELA), number_in(&file, DT_RELACOUNT),
+                     number_in(&file, DT_RELASZ), pass);
+    close_page(pass);
+    return done;
 }
 
-static int count_loads(struct dl_phdr_info *object, UNUSED size_t size, void *loads) {
-    *(unsigned long long *)loads = object->dlpi_adds;
+static int visit(struct dl_phdr_info *object, UNUSED size_t size, void *data) {
+    struct pass *pass = data;
+    if (object->dlpi_adds != pass->loads || object->dlpi_subs != pass->unloads) return INTERRUPTED;
+    bool is_due = pass->index >= pass->guarded_files &&
+                  (!pass->writes || pass->index >= NOTED_FILES || pass->has_entries[pass->index]);
+    if (is_due && !guard_file(object, pass)) return FAILED;
+    pass->index++;
+    return DONE;
+}
+
+static int begin_pass(struct dl_phdr_info *object, UNUSED size_t size, void *pass) {
+    *(struct pass *)pass = (struct pass){.loads = object->dlpi_adds, .unloads = object->dlpi_subs};
     return 1;
 }
 
@@ -315,7 +339,9 @@ static void look_up_targets(void) {
     }
 }
 
-static unsigned long long guarded_loads;
+// As of the last pass. New files join the end of the list, so only an unload moves the old ones.
+static unsigned long long guarded_loads, guarded_unloads;
+static size_t guarded_files;
 
 // A file is listed before the loader has filled its table, but a search for a name waits until the
 // loader is done. Names cannot be searched during a walk of the list, so there are two walks.
@@ -325,24 +351,29 @@ bool os_guard_libraries(os_call_listener *wanted) {
                                             "PAPI_thread_init", "likwid_markerInit"};
     store_relaxed(&listener, wanted);
     for (enum outcome outcome = INTERRUPTED; outcome == INTERRUPTED;) {
-        struct pass pass = {0};
-        dl_iterate_phdr(count_loads, &pass.loads);
+        struct pass pass;
+        dl_iterate_phdr(begin_pass, &pass);
+        if (pass.unloads != guarded_unloads) guarded_files = 0;
         guarded_loads = pass.loads;
+        guarded_unloads = pass.unloads;
+        pass.guarded_files = guarded_files;
         for (size_t i = 0; i < COUNT_OF(forbidden); i++)
             if (os_symbol_first(forbidden[i])) return false;
         if ((outcome = dl_iterate_phdr(visit, &pass)) == DONE) {
             look_up_targets();
             pass.writes = true;
+            pass.index = 0;
             outcome = dl_iterate_phdr(visit, &pass);
         }
         if (outcome == FAILED) return false;
+        if (outcome == DONE) guarded_files = pass.index;
     }
     return true;
 }
 
 bool os_guard_is_stale(void) {
-    unsigned long long loads = 0;
+    struct pass pass;
     os_symbol_first("dlopen"); // This waits for a load that has begun.
-    dl_iterate_phdr(count_loads, &loads);
-    return loads != guarded_loads;
+    dl_iterate_phdr(begin_pass, &pass);
+    return pass.loads != guarded_loads;
 }
