@@ -188,14 +188,14 @@ PROCESS_TEST(members_do_not_get_the_primary_threads_new_signal_mask, FOLDED) {
     CHECK_EQ(write(ends[1], "", 1), -1);
 }
 
-static void install_again_and_yield(int number) {
-    signal(number, install_again_and_yield);
-    sched_yield();
+static void install_again_and_sleep(int number) {
+    signal(number, install_again_and_sleep);
+    sleep(0);
     count_up(&answered);
 }
 
 PROCESS_TEST(a_handler_that_interrupts_a_folded_member_leaves_no_signal_blocked, FOLDED) {
-    signal(SIGINT, install_again_and_yield);
+    signal(SIGINT, install_again_and_sleep);
     await_folding();
 #pragma omp parallel num_threads(THREADS)
 #pragma omp masked filter(2)
@@ -288,14 +288,15 @@ PROCESS_TEST(folded_members_may_spin_while_a_thread_holds_the_list_of_libraries,
 }
 
 PROCESS_TEST(folded_members_keep_their_own_floating_point_exceptions, FOLDED) {
+    static volatile long double divisors[THREADS] = {0, 1, 0, 1};
     await_folding();
 #pragma omp parallel num_threads(THREADS)
     {
-        volatile long double divisor = omp_get_thread_num() % 2;
+        int me = omp_get_thread_num();
         feclearexcept(FE_ALL_EXCEPT);
-        divisor = 1 / divisor;
+        divisors[me] = 1 / divisors[me];
 #pragma omp barrier
-        CHECK_EQ(!fetestexcept(FE_DIVBYZERO), omp_get_thread_num() % 2);
+        CHECK_EQ(!fetestexcept(FE_DIVBYZERO), me % 2);
     }
 }
 
