@@ -20,7 +20,9 @@ class SystemTest(CommandTest):
         return tree.rename(self.folder / "moved")
 
     def check_host_tests(self, compiler: list[Word], *launcher: Word) -> None:
-        self.output(*compiler, "-O1", "-w", "-D_GNU_SOURCE", f"-I{HOST}", *HOST_TESTS, "-lm")
+        self.output(
+            *compiler, "-O1", "-w", "-D_GNU_SOURCE", f"-I{HOST}", *HOST_TESTS, "-lm", "-ldl"
+        )
         result = self.attempt(*launcher, "./a.out", OMP_CANCELLATION="true")
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
@@ -39,7 +41,7 @@ class OldGlibc(SystemTest):
                 loader, folder = root / f"lib64/ld-{version}.so", root / "lib64"
                 flags = [f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/usr/lib64"]
                 flags += [f"-L{folder}", f"-Wl,--dynamic-linker={loader}"]
-                flags += [f"-Wl,--disable-new-dtags,-rpath,{folder}", "-ldl"]
+                flags += [f"-Wl,--disable-new-dtags,-rpath,{folder}"]
                 flags += OPENMP
                 heddle = self.folder / f"moved/bin/heddle-{version}"
                 self.output("patchelf", "--set-interpreter", loader, "--force-rpath", "--set-rpath",
@@ -80,7 +82,7 @@ class AArch64(SystemTest):
         for variable in (*variables, "CHECK_EMULATED=1"):
             qemu += ["-E", variable]
         flags = [f"--sysroot={root}", "-isystem", f"{root}/usr/include", f"-B{root}/usr/lib64"]
-        flags += [f"-L{root}/usr/lib64", f"-L{root}/lib64", "-ldl"]
+        flags += [f"-L{root}/usr/lib64", f"-L{root}/lib64"]
         self.check_host_tests(["aarch64-linux-gnu-gcc", *flags, *OPENMP], *qemu)
 
     def test_wheel_is_for_that_processor(self) -> None:
