@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "abi/export.h"
 #include "base/cancellation.h"
@@ -15,7 +16,7 @@ static void report(bool is_fatal, const char *message, size_t length, const void
     HOLD_CANCELLATION();
     const char *label = is_fatal ? "fatal error: " : "";
     fprintf(stderr, "\nlibgomp: %serror directive encountered%s%.*s\n", label, message ? ": " : "",
-            (int)min_u64(length, INT_MAX), message ? message : "");
+            message ? (int)strnlen(message, min_u64(length, INT_MAX)) : 0, message ? message : "");
 }
 
 GNU_ENTRY("GOMP_5.1", void, GOMP_warning, const char *message, size_t length) {
