@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/cancellation.h"
 #include "os/library.h"
 
 #ifndef __GLIBC__
@@ -107,6 +108,7 @@ static void *search(struct link_map *user, const char *name, const struct os_rep
 }
 
 void *os_library_open_replaced(const struct os_replaced *library, const void *user) {
+    HOLD_CANCELLATION();
     struct link_map *map = NULL;
     if (!dladdr1(user, &(Dl_info){0}, (void **)&map, RTLD_DL_LINKMAP)) map = _r_debug.r_map;
     char **whole = environ, **reduced = environment_without(library->hidden_variables);
