@@ -37,6 +37,11 @@ struct heap_node *heap_add(struct heap_node *root, struct heap_node *node, uint6
     return meld(root, node);
 }
 
+void heap_add_below(struct heap_node *above, struct heap_node *node, uint64_t key) {
+    *node = (struct heap_node){.key = key};
+    meld(above, node);
+}
+
 struct heap_node *heap_remove(struct heap_node *root, struct heap_node *node) {
     struct heap_node *children = meld_siblings(node->child);
     if (node == root) return children;

@@ -14,3 +14,7 @@ struct heap_node {
 // Both return the new root.
 struct heap_node *heap_add(struct heap_node *root, struct heap_node *node, uint64_t key);
 struct heap_node *heap_remove(struct heap_node *root, struct heap_node *node);
+
+// Adds a node under one that is in the heap and has a larger key. Nodes that are added in falling
+// order so form a chain, from which each is removed in constant time.
+void heap_add_below(struct heap_node *above, struct heap_node *node, uint64_t key);

@@ -24,7 +24,6 @@ struct thread no_thread = {.member = &no_member, .task = &no_member.implicit, .p
 
 _Thread_local struct thread *current_thread = &no_thread;
 
-static _Atomic unsigned live_threads;
 static struct os_key exit_key;
 
 // A push or a pop takes effect with one store, so a fork finds the lists whole.
@@ -32,7 +31,7 @@ static struct lock recycling;
 static struct thread *recycled;
 static struct thread *known; // All that were ever made, so that leak checkers can reach them.
 
-unsigned thread_count(void) { return load_relaxed(&live_threads); }
+unsigned thread_count(void) { return waiter_count(); }
 
 static struct thread *allocate_thread(void) {
     struct thread *thread = try_allocate_lines(sizeof *thread);
@@ -74,7 +73,6 @@ void thread_recycle(struct thread *thread) {
 }
 
 void thread_begin(struct thread *self) {
-    add_relaxed(&live_threads, 1);
     DROP_VECTOR_REGISTERS(); // In a worker this is the first access, which takes the slow path.
     current_thread = self;
     DROP_VECTOR_REGISTERS("+m"(current_thread));
@@ -88,7 +86,6 @@ void thread_finish(struct thread *self) {
     if (!self->is_worker) pool_thread_ended(self);
     EMIT(EVENT_THREAD_END, NULL, self, 0);
     if (self->is_worker) pool_thread_ended(self);
-    sub_relaxed(&live_threads, 1);
     current_thread = &no_thread;
     waiter_set_own(NULL);
     thread_recycle(self);
@@ -112,7 +109,7 @@ static void on_thread_exit(void *state) {
 // regions that it is in.
 static void on_fork_in_child(void) {
     struct thread *self = thread_peek();
-    store_relaxed(&live_threads, self != &no_thread);
+    waiters_forget();
     store_relaxed(&recycling.word, 0);
     teams_unlock_recycled();
     parking_forget();

@@ -199,6 +199,7 @@ void pool_end_idle_workers(void) {
 void pool_forget(unsigned initial_threads) {
     for (struct team *team = pool.teams; team; team = team->staffing.next_listed) {
         store_relaxed(&team->staffing.counts, 0);
+        store_relaxed(&team->tasks.called, 0);
         for (unsigned i = 0; i < load_relaxed(&team->member_count); i++) {
             struct member *member = team_member(team, i);
             store_relaxed(&member->occupied, false);

@@ -5,10 +5,9 @@
 #include "sync/parking.h"
 
 enum {
-    // In pauses. From the first on, a waiter looks at the clock between its looks at the lock.
-    BACKOFF_TIMED = 32,
-    BACKOFF_LONGEST = 1024,
+    BACKOFF_PER_THREAD = 16, // In pauses.
     SPIN_FOR_HOLDER = 100 * MICROSECOND,
+    SPIN_PER_THREAD = 8 * MICROSECOND, // Where many threads may be ahead. Waking one costs as much.
     HAND_OVER_INTERVAL = MILLISECOND,
 };
 
@@ -18,24 +17,27 @@ enum verdict { TRY_AGAIN = 1, HANDED_OVER };
 // be what keeps the holder from running.
 static int64_t spin_limit(const struct waiter *waiter) {
     int64_t limit = waiter_is_crowded(waiter) ? 0 : wait_policy();
-    return limit == SPIN_ADAPTIVE ? SPIN_FOR_HOLDER : (int64_t)min_u64(limit, SPIN_FOR_HOLDER);
+    uint64_t usual = max_u64(SPIN_FOR_HOLDER, (uint64_t)SPIN_PER_THREAD * waiter_count());
+    return (int64_t)(limit == SPIN_ADAPTIVE ? usual : min_u64(limit, usual));
 }
 
-// Each look at the word takes its cache line from the holder, so the looks get rarer. That goes on
-// only while the lock is busy for long, as it is when many threads want it.
-static bool spin_for(struct lock *lock, uint32_t word, int64_t limit) {
-    int64_t since = 0;
-    for (unsigned pauses = 1;;) {
+// Each look at the word takes its cache line from the holder, so the looks get rarer, until all the
+// threads together look about as often as the line can travel. A thread that had to wait long the
+// last time begins with rare looks.
+static bool spin_for(struct lock *lock, uint32_t word, struct waiter *waiter) {
+    enum { UNTIMED = 2 * BACKOFF_PER_THREAD };
+    unsigned *pauses = &waiter->patience.lock_backoff;
+    unsigned longest = max_u64((uint64_t)BACKOFF_PER_THREAD * waiter_count(), UNTIMED);
+    int64_t limit = spin_limit(waiter), since = 0;
+    for (*pauses = *pauses / (*pauses > UNTIMED ? 2 : UNTIMED) + 1;;) {
         if (!load_relaxed(&lock->word) && lock_try_as(lock, word)) return true;
-        if (pauses < BACKOFF_TIMED) {
-            pauses *= 2;
-        } else {
+        *pauses = min_u64(2 * (uint64_t)*pauses, longest);
+        if (*pauses >= UNTIMED) {
             int64_t now = limit ? clock_ns() : 0;
             if (!since) since = now;
             if (now - since >= limit) return false;
-            pauses = min_u64(pauses + pauses / 4, BACKOFF_LONGEST);
         }
-        for (unsigned i = 0; i < pauses; i++) pause_between_polls();
+        for (unsigned i = *pauses * relaxes_per_poll; i; i--) cpu_relax();
     }
 }
 
@@ -53,7 +55,7 @@ static bool join_queue(struct lock *lock, struct parked *parked, bool at_front) 
 static void contend(struct lock *lock, uint32_t holder, struct waiter *waiter) {
     struct parked parked = {.address = lock, .waiter = waiter, .value = holder};
     uint32_t sleepers = 0;
-    while (!spin_for(lock, holder | sleepers, spin_limit(waiter))) {
+    while (!spin_for(lock, holder | sleepers, waiter)) {
         chaos_point();
         if (!join_queue(lock, &parked, sleepers)) continue;
         struct waiting wait = wait_begin_asleep(waiter);

@@ -21,6 +21,17 @@ struct shape {
 // Threads fill the levels of the tree in order.
 static unsigned tree_parent(unsigned index, unsigned radix) { return (index - 1) / radix; }
 
+static unsigned tree_depth(unsigned size, unsigned radix) {
+    unsigned depth = 0;
+    for (unsigned index = size - 1; index; index = tree_parent(index, radix)) depth++;
+    return depth;
+}
+
+// One more child for each thread costs less than one more level.
+static unsigned tree_radix(unsigned size) {
+    return TREE_RADIX + (tree_depth(size, TREE_RADIX + 1) < tree_depth(size, TREE_RADIX));
+}
+
 // The parent's number is the child's with its lowest non-zero digit cleared.
 static unsigned hypercube_parent(unsigned index, unsigned radix) {
     unsigned span = radix;
@@ -113,13 +124,12 @@ static bool fills_caches(unsigned size, const struct placement team[]) {
 
 static struct shape shape_choose(enum barrier_shape wanted, unsigned size,
                                  const struct placement team[]) {
-    static const unsigned radices[] = {[SHAPE_TREE] = TREE_RADIX,
-                                       [SHAPE_HYPERCUBE] = HYPERCUBE_RADIX,
-                                       [SHAPE_HIERARCHICAL] = HIERARCHICAL_RADIX};
+    static const unsigned radices[] = {
+        [SHAPE_HYPERCUBE] = HYPERCUBE_RADIX, [SHAPE_HIERARCHICAL] = HIERARCHICAL_RADIX};
     if (wanted == SHAPE_AUTO && size <= LARGEST_LINEAR_TEAM) wanted = SHAPE_LINEAR;
     if (wanted == SHAPE_AUTO)
         wanted = team && fills_caches(size, team) ? SHAPE_HIERARCHICAL : SHAPE_TREE;
-    return (struct shape){wanted, radices[wanted]};
+    return (struct shape){wanted, wanted == SHAPE_TREE ? tree_radix(size) : radices[wanted]};
 }
 
 void shape_parents(enum barrier_shape shape, unsigned size, const struct placement team[],

@@ -12,6 +12,9 @@ enum {
     // The adaptive policy spins for between these two.
     SPIN_USUAL = 200 * MICROSECOND,
     SPIN_LONGEST = 2 * MILLISECOND,
+    // This is more than a wake-up takes. With less, a long queue of threads that had once fallen
+    // asleep would pay for one at every turn from then on.
+    SPIN_PER_THREAD_AHEAD = 100 * MICROSECOND,
     // No policy but `active` spins for longer than this while another program wants the CPU.
     SPIN_CONTESTED = 25 * MICROSECOND,
     // A spinning thread offers its CPU this often. That also shows whether anybody wants it.
@@ -31,7 +34,7 @@ enum {
 
 unsigned relaxes_per_poll = 1;
 static _Atomic int64_t policy;
-static _Atomic unsigned hurries;
+static _Atomic unsigned hurries, waiters;
 static _Thread_local struct waiter *own_waiter;
 
 void wait_start(void) {
@@ -44,7 +47,14 @@ void wait_set_policy(int64_t spin_ns) { store_relaxed(&policy, settings.passive 
 void wait_hurry(void) { add_relaxed(&hurries, 1); }
 
 NOINLINE struct waiter *waiter_own(void) { return own_waiter; }
-NOINLINE void waiter_set_own(struct waiter *waiter) { own_waiter = waiter; }
+
+NOINLINE void waiter_set_own(struct waiter *waiter) {
+    add_relaxed(&waiters, waiter ? 1 : -1);
+    own_waiter = waiter;
+}
+
+unsigned waiter_count(void) { return load_relaxed(&waiters); }
+void waiters_forget(void) { store_relaxed(&waiters, waiter_own() != NULL); }
 
 // A thread that waits, or that wakes another, leaves its mark on its CPU. To find another's mark
 // there is to learn that the two take turns on it, so that spinning would only keep the other from
@@ -129,7 +139,9 @@ static bool keep_spinning(struct waiting *wait, int64_t limit) {
     }
     bool shared = cpu_is_shared(wait->waiter);
     bool contested = now < patience->yield_from_ns;
-    if (limit == SPIN_ADAPTIVE) limit = (int64_t)max_u64(patience->spin_ns, SPIN_USUAL);
+    if (limit == SPIN_ADAPTIVE)
+        limit = (int64_t)max_u64(max_u64(patience->spin_ns, SPIN_USUAL),
+                                 (uint64_t)SPIN_PER_THREAD_AHEAD * wait->threads_ahead);
     if (contested && limit != SPIN_FOREVER) limit = (int64_t)min_u64(limit, SPIN_CONTESTED);
     unsigned polls = shared || fiber_is_involved(&wait->waiter->fiber) ? 0 : POLLS_PER_CLOCK;
     store_relaxed(&wait->waiter->quick_polls, polls);

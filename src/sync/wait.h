@@ -24,6 +24,7 @@ enum waiter_state { AWAKE, ASLEEP };
 struct patience {
     unsigned crowding;     // Above 0 while it shares its CPU with another thread of the runtime.
     unsigned partings;     // Its vain attempts to find another CPU since then.
+    unsigned lock_backoff; // The pauses between its last looks at a busy lock.
     int64_t spin_ns;       // Under the adaptive policy.
     int64_t yield_from_ns; // Until then another program is taken to want its CPU.
     int64_t part_at_ns;    // When it next sleeps, instead of yielding, to find another CPU.
@@ -45,8 +46,9 @@ struct waiting {
     bool sleeps_at_once;
     bool timed; // The last three fields are set.
     bool announced;
-    uint8_t turns;  // That it has taken in a folded team.
-    int32_t nap_ns; // If not 0, a sleep ends by itself after this long.
+    uint8_t turns;          // That it has taken in a folded team.
+    uint16_t threads_ahead; // How many may take their turns first. It spins longer for each.
+    int32_t nap_ns;         // If not 0, a sleep ends by itself after this long.
     unsigned hurries;
     int64_t since_ns, yielded_ns;
 };
@@ -99,6 +101,10 @@ void wait_nap(struct waiter *waiter, int64_t duration);
 // does not use OpenMP.
 struct waiter *waiter_own(void);
 void waiter_set_own(struct waiter *waiter);
+
+// The threads that have one. The second is for the child of a fork.
+unsigned waiter_count(void);
+void waiters_forget(void);
 
 // Whether spinning would keep another thread from the waiter's CPU, as far as it has seen.
 static inline bool waiter_is_crowded(const struct waiter *waiter) {

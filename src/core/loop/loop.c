@@ -70,8 +70,8 @@ void loop_begin(struct member *member, uint64_t trip_count, struct schedule sche
     loop->quick = loop->method == LOOP_STEALING && !hooks_exact;
     loop->is_static = loop->method == LOOP_STATIC;
     // Iterations that wait for each other must come singly, and tools expect the program's chunks.
-    loop->paced = loop->method == LOOP_COUNTER && kind == WORK_LOOP && !loop->ordered &&
-                  !loop->doacross && !hooks_exact;
+    loop->paced = (loop->method == LOOP_COUNTER || loop->method == LOOP_GUIDED) &&
+                  kind == WORK_LOOP && !loop->ordered && !loop->doacross && !hooks_exact;
     if (loop->paced) loop->pace = pace_recall(&member->paces, loop->site = caller);
     if (loop->ordered && loop->is_static) loop->share = workshare_next(member);
 }
@@ -109,17 +109,22 @@ static struct chunk next_counted(struct member *member) {
 
 // Each claim gets a part of what the earlier ones have left, so its number alone decides its
 // chunks. Threads therefore draw numbers, which never has to be tried twice, and work the chunks
-// out.
+// out. The part is libgomp's or libomp's.
 static struct chunk next_guided(struct member *member) {
     struct loop *loop = &member->loop;
-    uint64_t claim = loop->turn.ticket = add_relaxed(&loop->share->next, 1);
-    uint64_t count;
-    do {
-        count =
-            divide_up(loop->chunk_count - loop->next_chunk, 2 * (uint64_t)member_team_size(member));
-        loop->next_chunk += count;
-    } while (count && loop->next_claim++ < claim);
-    return chunks_at(loop, loop->next_chunk - count, count);
+    unsigned size = member_team_size(member);
+    uint64_t parts = (member->team->as_libgomp ? 1 : 2) * (uint64_t)size;
+    uint64_t claims =
+        loop->paced ? pace_next(&loop->pace, loop->chunk_count - loop->next_chunk, size) : 1;
+    uint64_t claim = loop->turn.ticket = add_relaxed(&loop->share->next, claims);
+    uint64_t first = loop->chunk_count;
+    for (; loop->next_claim < claim + claims && loop->next_chunk < loop->chunk_count;
+         loop->next_claim++) {
+        if (loop->next_claim == claim) first = loop->next_chunk;
+        loop->next_chunk += divide_up(loop->chunk_count - loop->next_chunk, parts);
+    }
+    if (first == loop->chunk_count) loop->pace.claimed = 0;
+    return chunks_at(loop, first, loop->next_chunk - first);
 }
 
 static struct chunk take_chunk(struct member *member) {

@@ -27,6 +27,7 @@ NOINLINE bool progress_await_slowly(struct member *member, const _Atomic uint64_
     struct waiter *waiter = &member_thread(member)->waiter;
     struct parked parked = {.address = word, .waiter = waiter, .mask = mask, .value = value};
     struct waiting wait = wait_begin(waiter);
+    wait.threads_ahead = member_team_size(member) - 1;
     while (!is_reached(&parked)) {
         if (!wait.polls_left && load_seq_cst(&member->team->cancellation.region)) {
             wait_nap(waiter, NAP_WHEN_CANCELLED);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "core/loop/progress.h"
 
 enum { BLOCK_SLOTS = 16 };
 
@@ -59,20 +60,24 @@ static struct scratch *scratch_create(size_t size, size_t alignment, unsigned us
     return scratch;
 }
 
+// The first member to come makes it. The others wait for that, and do not queue for a lock.
 struct scratch *scratch_acquire(struct member *member, size_t size, size_t alignment) {
+    enum { NONE, CLAIMED, MADE };
     struct workshares *workshares = &member->team->loops.workshares;
     struct workshare *share = workshare_next(member);
-    struct scratch *scratch = load_acquire(&share->scratch);
-    if (scratch) return scratch;
-    lock_acquire(&workshares->lock);
-    scratch = load_relaxed(&share->scratch);
-    if (!scratch) {
-        scratch = scratch_create(size, alignment, member_team_size(member));
-        scratch->next = workshares->scratches;
-        workshares->scratches = scratch;
-        store_release(&share->scratch, scratch);
+    uint64_t stage = load_relaxed(&share->scratch_stage);
+    if (stage != NONE || !cas_relaxed(&share->scratch_stage, &stage, CLAIMED)) {
+        while (!progress_await(member, &share->scratch_stage, UINT64_MAX, MADE)) continue;
+        return share->scratch;
     }
+    struct scratch *scratch = share->scratch =
+        scratch_create(size, alignment, member_team_size(member));
+    lock_acquire(&workshares->lock);
+    scratch->next = workshares->scratches;
+    workshares->scratches = scratch;
     lock_release(&workshares->lock);
+    store_seq_cst(&share->scratch_stage, MADE);
+    progress_made(&share->scratch_stage);
     return scratch;
 }
 

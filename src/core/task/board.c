@@ -77,6 +77,7 @@ NOINLINE void board_call(struct team *team, unsigned from) { // NOLINT(misc-no-r
         struct roster_walk walk = {.team = team, .roster = roster, .from = from, .prunes = true};
         for (struct member *sleeper; (sleeper = roster_next(&walk));) {
             if (!roster_remove(sleeper, roster)) continue;
+            add_seq_cst(&team->tasks.called, 1);
             seat_wake(&sleeper->seat);
             return;
         }
@@ -85,7 +86,7 @@ NOINLINE void board_call(struct team *team, unsigned from) { // NOLINT(misc-no-r
 
 NOINLINE void board_advertise(struct member *member) {
     roster_add(member, ROSTER_WORK);
-    board_call(member->team, member_number(member));
+    board_announce(member->team, member_number(member));
 }
 
 void board_withdraw(struct member *member) {

@@ -14,7 +14,8 @@
 //
 // 1. An owner pushes and then reads its work bit. Whoever clears that bit looks at the deque again
 //    afterwards. So one of the two sets it, and then *calls* a sleeper: it takes one off a roster
-//    and wakes it. The root bits are cleared and restored in the same way.
+//    and wakes it. The root bits are cleared and restored in the same way. The call is left
+//    out while an earlier sleeper has yet to begin the sweep of step 3.
 // 2. A thread enters a roster of sleepers and then *sweeps*: it looks at every deque that has a
 //    work bit, and clears the bits of empty ones. It sleeps only if it has found all of them empty.
 //    So either it sees the task, or the caller in step 1 sees it.
@@ -22,8 +23,7 @@
 //    and sees more calls two others, so a sleeping team wakes in a number of steps that grows with
 //    its logarithm. A called one that sees tasks but may run none calls one other in its place.
 // 4. Nobody would tell a thread when a task that it may run comes to the top of a deque. So one
-// that
-//    sees only other tasks stays off the rosters, and looks again after a nap.
+//    that sees only other tasks stays off the rosters, and naps before it looks again.
 #pragma once
 
 #include "core/team.h"
@@ -63,6 +63,12 @@ struct member *roster_next(struct roster_walk *walk); // NULL at the end.
 
 // Wakes one sleeper, if there is any, and one near member `from` if it can.
 void board_call(struct team *team, unsigned from);
+
+// The same for new work. A sleeper that is already on its way will see that, and call others, so a
+// producer makes few system calls itself.
+static inline void board_announce(struct team *team, unsigned from) {
+    if (load_seq_cst(&team->tasks.called) <= 0) board_call(team, from);
+}
 
 // Puts a member that has tasks on ROSTER_WORK, and takes one off whose deque was seen empty.
 void board_advertise(struct member *member);

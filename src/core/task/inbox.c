@@ -6,20 +6,25 @@
 
 enum heap_kind { OF_TEAM, OF_PARENT, OF_GROUP, HEAP_KINDS };
 
-struct entry {
+struct inbox_entry {
     struct block block;
     struct task *task;
     bool in_parents_heap;
     struct heap_node nodes[HEAP_KINDS];
 };
-_Static_assert(sizeof(struct entry) <= LINE_PAIR, "an entry fits a small block");
+_Static_assert(sizeof(struct inbox_entry) <= LINE_PAIR, "an entry fits a small block");
 
 // NULL if the entry is in no heap of that kind.
-static task_heap *heap_of(struct inbox *inbox, const struct entry *entry, enum heap_kind kind) {
+static task_heap *heap_of(struct inbox *inbox, const struct inbox_entry *entry,
+                          enum heap_kind kind) {
     const struct task *task = entry->task;
     if (kind == OF_TEAM) return &inbox->ready;
     if (kind == OF_GROUP) return task->group ? &task->group->ready : NULL;
     return entry->in_parents_heap ? &task_parent(task)->extras->ready_children : NULL;
+}
+
+static struct inbox_entry **newest_like(struct inbox *inbox, const struct task *task) {
+    return &inbox->newest[(unsigned)task->priority % COUNT_OF(inbox->newest)];
 }
 
 // Under the lock.
@@ -39,24 +44,30 @@ static void finish_post(struct team *team, unsigned from) {
     count(team, 1);
     bool is_first = load_relaxed(&inbox->count) == 1;
     lock_release(&inbox->lock);
-    if (is_first) board_call(team, from);
+    if (is_first) board_announce(team, from);
 }
 
 void inbox_post(struct thread *self, struct task *task, bool parent_may_wait) {
     enum { AGE_BITS = 33 };
     struct team *team = self->member->team;
     struct inbox *inbox = &team->tasks.inbox;
-    struct entry *entry = pool_take(&self->pools[POOL_SMALL]);
+    struct inbox_entry *entry = pool_take(&self->pools[POOL_SMALL]);
     entry->task = task;
     entry->in_parents_heap = parent_may_wait;
     lock_acquire(&inbox->lock);
-    uint64_t age = ~inbox->posts++ & (((uint64_t)1 << AGE_BITS) - 1);
+    uint64_t key =
+        (uint64_t)task->priority << AGE_BITS | (~inbox->posts++ & (((uint64_t)1 << AGE_BITS) - 1));
+    struct inbox_entry *before = *newest_like(inbox, task);
+    if (before && before->nodes[OF_TEAM].key <= key) before = NULL;
     for (enum heap_kind kind = OF_TEAM; kind < HEAP_KINDS; kind++) {
         task_heap *heap = heap_of(inbox, entry, kind);
-        if (heap)
-            store_relaxed(heap, heap_add(load_relaxed(heap), &entry->nodes[kind],
-                                         (uint64_t)task->priority << AGE_BITS | age));
+        if (heap && before && heap == heap_of(inbox, before, kind)) {
+            heap_add_below(&before->nodes[kind], &entry->nodes[kind], key);
+        } else if (heap) {
+            store_relaxed(heap, heap_add(load_relaxed(heap), &entry->nodes[kind], key));
+        }
     }
+    *newest_like(inbox, task) = entry;
     finish_post(team, member_number(self->member));
 }
 
@@ -94,13 +105,13 @@ bool inbox_holds_awaited(const struct scope *scope) {
     return root_for(scope, OF_PARENT) || root_for(scope, OF_GROUP);
 }
 
-static struct entry *entry_of(struct heap_node *node, enum heap_kind kind) {
-    return node ? CONTAINER_OF(node - kind, struct entry, nodes) : NULL;
+static struct inbox_entry *entry_of(struct heap_node *node, enum heap_kind kind) {
+    return node ? CONTAINER_OF(node - kind, struct inbox_entry, nodes) : NULL;
 }
 
 // Under the lock.
-static struct entry *choose(const struct member *member, const struct scope *scope) {
-    struct entry *best = entry_of(load_relaxed(&member->team->tasks.inbox.ready), OF_TEAM);
+static struct inbox_entry *choose(const struct member *member, const struct scope *scope) {
+    struct inbox_entry *best = entry_of(load_relaxed(&member->team->tasks.inbox.ready), OF_TEAM);
     if (!best || member_may_take(member, scope, best->task)) return best;
     if (!scope) return NULL;
     struct heap_node *child = root_for(scope, OF_PARENT), *in_group = root_for(scope, OF_GROUP);
@@ -108,19 +119,31 @@ static struct entry *choose(const struct member *member, const struct scope *sco
                                                                : entry_of(in_group, OF_GROUP);
 }
 
-NOINLINE struct task *inbox_take(struct thread *self, const struct scope *scope) {
+// It releases the lock.
+static struct task *take_under_lock(struct thread *self, const struct scope *scope) {
     struct team *team = self->member->team;
     struct inbox *inbox = &team->tasks.inbox;
-    lock_acquire(&inbox->lock);
-    struct entry *entry = choose(self->member, scope);
+    struct inbox_entry *entry = choose(self->member, scope);
     for (enum heap_kind kind = OF_TEAM; entry && kind < HEAP_KINDS; kind++) {
         task_heap *heap = heap_of(inbox, entry, kind);
         if (heap) store_relaxed(heap, heap_remove(load_relaxed(heap), &entry->nodes[kind]));
     }
+    if (entry && *newest_like(inbox, entry->task) == entry) *newest_like(inbox, entry->task) = NULL;
     if (entry) count(team, -1);
     lock_release(&inbox->lock);
     if (!entry) return NULL;
     struct task *task = entry->task;
     thread_release(self, &entry->block);
     return task;
+}
+
+NOINLINE struct task *inbox_take(struct thread *self, const struct scope *scope) {
+    lock_acquire(&self->member->team->tasks.inbox.lock);
+    return take_under_lock(self, scope);
+}
+
+NOINLINE struct task *inbox_try_take(struct thread *self, const struct scope *scope,
+                                     bool *is_busy) {
+    *is_busy = !lock_try_as(&self->member->team->tasks.inbox.lock, LOCK_ANONYMOUS);
+    return *is_busy ? NULL : take_under_lock(self, scope);
 }

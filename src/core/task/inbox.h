@@ -29,3 +29,6 @@ bool inbox_holds_awaited(const struct scope *scope);
 
 // The most urgent task that the member may take, or NULL.
 struct task *inbox_take(struct thread *self, const struct scope *scope);
+
+// The same, but it gives up and sets `*is_busy` if another thread is at the inbox.
+struct task *inbox_try_take(struct thread *self, const struct scope *scope, bool *is_busy);

@@ -110,6 +110,7 @@ static NOINLINE void sweep_or_sleep(struct thread *self, struct waiting *wait,
         wait_pause(wait);
     }
     bool called = !roster_remove(member, roster);
+    if (called) sub_seq_cst(&team->tasks.called, 1);
     if (called && !task) task = sweep(self, scope, &refused);
 
     unsigned calls = task ? 2 * board_shows_work(team) : called && refused;
@@ -131,8 +132,14 @@ static void probe_or_pause(struct thread *self, struct waiting *wait, const stru
         return;
     }
     int64_t probed_ns = clock_ns();
-    struct task *task = board_work(member->team) & BOARD_INBOX ? inbox_take(self, scope) : NULL;
-    if (!task) task = thief_probe(member, scope);
+    bool inbox_is_busy = false;
+    struct task *task =
+        board_work(member->team) & BOARD_INBOX ? inbox_try_take(self, scope, &inbox_is_busy) : NULL;
+    if (inbox_is_busy) {
+        thief_lost_race(member);
+    } else if (!task) {
+        task = thief_probe(member, scope);
+    }
     if (!task) {
         wait_pause(wait);
         return;

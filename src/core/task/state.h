@@ -20,6 +20,7 @@ struct thief {
     unsigned ring;
     unsigned rest, polls_to_rest;
     unsigned vain_probes;
+    unsigned victims; // About how many deques were on the board when it last looked.
     uint32_t random;
     int32_t nap_ns;
 };
@@ -46,12 +47,15 @@ struct inbox {
     struct lock lock;
     _Atomic unsigned count;
     uint64_t posts;
-    _Atomic(struct task *) fulfilled;
     task_heap ready;
+    struct inbox_entry *newest[4]; // By the low bits of its priority. NULL once that one is taken.
+    LINE_ALIGNED _Atomic(struct task *) fulfilled; // Every poll reads it while the inbox has tasks.
 };
 
 struct team_tasks {
     struct roster_word roots[ROSTERS];
+    LINE_ALIGNED _Atomic int
+        called; // Sleepers that were called, and have yet to begin their sweep.
     LINE_ALIGNED struct inbox inbox;
     LINE_ALIGNED _Atomic unsigned events_pending; // Detached tasks that are not complete.
     struct lock exclusion_lock;                   // For mutexinoutset.

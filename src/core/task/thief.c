@@ -5,9 +5,11 @@
 #include "os/clock.h"
 
 enum {
-    // The longest rests, in polls: for each thread of the team, and more after a steal that did not
-    // pay or was not allowed, since those slow a busy teammate down.
-    REST_PER_THREAD = 2,
+    // The longest rest, in polls, for each thread that may be asking the same victim. A deque can
+    // answer one thief in about this time.
+    REST_PER_RIVAL = 16,
+    // It is longer after a steal that did not pay or was not allowed, which slows a busy thread
+    // down.
     REST_FROM_BUSY_VICTIM = 512,
     // After this many vain probes in a row, a thief takes empty deques off the board.
     PROBES_BEFORE_TIDYING = 8,
@@ -21,11 +23,16 @@ static uint32_t draw(struct thief *thief) {
     return thief->random >> 12;
 }
 
-static void rest(struct member *member, unsigned extra) {
+// The other idle threads are taken to be spread evenly over the deques that are on the board.
+static void rest(struct member *member, bool was_contested, unsigned extra) {
     struct thief *thief = &member->tasks.thief;
-    thief->rest = min_u64(2 * thief->rest + 2, REST_PER_THREAD * member_team_size(member) + extra);
-    thief->polls_to_rest = thief->rest / 2 + draw(thief) % thief->rest;
+    unsigned longest = REST_PER_RIVAL * (member_team_size(member) - 1) / max_u64(thief->victims, 1);
+    unsigned shortest = was_contested ? longest / 4 : 0;
+    thief->rest = min_u64(max_u64(2 * thief->rest, shortest), longest + extra) + 2;
+    thief->polls_to_rest = draw(thief) % (2 * thief->rest);
 }
+
+void thief_lost_race(struct member *member) { rest(member, true, 0); }
 
 static enum outcome steal(struct member *member, struct member *victim, const struct scope *scope,
                           struct task **task) {
@@ -68,7 +75,10 @@ static struct member *choose_victim(struct member *member) {
                                .roster = ROSTER_WORK,
                                .from = draw(thief) % member_team_size(member),
                                .prunes = thief->vain_probes >= PROBES_BEFORE_TIDYING};
-    return roster_next(&walk);
+    victim = roster_next(&walk);
+    thief->victims =
+        (1 + __builtin_popcount(walk.members_left)) * (1 + __builtin_popcount(walk.groups_left));
+    return victim;
 }
 
 struct task *thief_probe(struct member *member, const struct scope *scope) {
@@ -76,14 +86,14 @@ struct task *thief_probe(struct member *member, const struct scope *scope) {
     struct member *victim = choose_victim(member);
     struct task *task = NULL;
     enum outcome outcome = victim ? steal(member, victim, scope, &task) : EMPTY;
-    thief->victim = outcome == STOLEN || outcome == LOST_RACE ? victim : NULL;
+    thief->victim = outcome == STOLEN ? victim : NULL;
     if (outcome == STOLEN) {
         thief->vain_probes = 0;
         return task;
     }
     if (++thief->vain_probes > PROBES_BEFORE_TIDYING && victim && outcome == EMPTY)
         board_withdraw(victim);
-    rest(member, outcome == REFUSED ? REST_FROM_BUSY_VICTIM : 0);
+    rest(member, outcome == LOST_RACE, outcome == REFUSED ? REST_FROM_BUSY_VICTIM : 0);
     return NULL;
 }
 
@@ -93,7 +103,7 @@ void thief_judge(struct member *member, int64_t probed_ns, int64_t found_ns) {
     enum { COST_IN_PROBES = 4 };
     if (deque_size(&member->tasks.deque) <= 0 &&
         clock_ns() - found_ns < COST_IN_PROBES * (found_ns - probed_ns)) {
-        rest(member, REST_FROM_BUSY_VICTIM);
+        rest(member, false, REST_FROM_BUSY_VICTIM);
     } else {
         member->tasks.thief.rest = 0;
     }
@@ -105,7 +115,10 @@ struct task *thief_sweep(struct member *member, const struct scope *scope, bool 
     for (struct member *victim; (victim = roster_next(&walk));) {
         struct task *task;
         enum outcome outcome;
-        while ((outcome = steal(member, victim, scope, &task)) == LOST_RACE) continue;
+        while ((outcome = steal(member, victim, scope, &task)) == LOST_RACE) {
+            thief_lost_race(member);
+            while (thief_is_resting(&member->tasks.thief)) pause_between_polls();
+        }
         *refused |= outcome == REFUSED;
         if (outcome == EMPTY || deque_is_empty(&victim->tasks.deque)) board_withdraw(victim);
         if (outcome == STOLEN) {

@@ -13,6 +13,9 @@ static inline bool thief_is_resting(struct thief *thief) {
     return true;
 }
 
+// Makes it rest after it has found another thread ahead of it.
+void thief_lost_race(struct member *member);
+
 // Asks one teammate: the last that had a task, or one that is near, or any on the board.
 struct task *thief_probe(struct member *member, const struct scope *scope);
 
