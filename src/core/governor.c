@@ -3,6 +3,9 @@
 #include "core/icv.h"
 #include "os/clock.h"
 #include "os/usage.h"
+#include <stdio.h> //T
+#include <stdlib.h> //T
+#define T(...) if (getenv("GT")) fprintf(stderr, __VA_ARGS__) //T
 
 enum {
     TICK = 100 * MICROSECOND,
@@ -81,6 +84,7 @@ static void end_trial(struct governor *governor, bool has_won, int64_t now) {
     double lost =
         has_won ? 0 : governor->window.ns - governor->window.steps * pace_of(governor->recent);
     if (lost < 0) lost = 0;
+    T("%6.1f trial %u->%u %s len %.1f pace %.2f base %.2f crowded %d step %.1f\n", now%100000000000/1e6, trial->incumbent, governor->threads, has_won?"WON":"lost", governor->window.ns/1e6, pace_of(governor->window)/1e3, pace_of(governor->recent)/1e3, governor->is_crowded, governor->step_length_ns/1e3); //T
     if (has_won) governor->recent = governor->window;
     trial->is_on = false;
     trial->losses = has_won ? 0 : min_u64(trial->losses + 1, PAUSE_DOUBLINGS);
@@ -133,6 +137,7 @@ static void judge_settled(struct governor *governor, unsigned size, int64_t now)
     unsigned candidate = choose_candidate(governor, size);
     if (!candidate) return;
     trial->is_on = true;
+    T("%6.1f begin\n", now%100000000000/1e6); //T
     trial->is_urgent = trial->was_crowded = false;
     trial->windows = 0;
     trial->incumbent = governor->threads;

@@ -12,6 +12,7 @@ enum {
     // The adaptive policy spins for between these two.
     SPIN_USUAL = 200 * MICROSECOND,
     SPIN_LONGEST = 2 * MILLISECOND,
+    SPIN_PER_THREAD = 16 * MICROSECOND, // A large team takes longer to wake, and to meet.
     // This is more than a wake-up takes. With less, a long queue of threads that had once fallen
     // asleep would pay for one at every turn from then on.
     SPIN_PER_THREAD_AHEAD = 100 * MICROSECOND,
@@ -128,6 +129,13 @@ static void sleep_until_woken(struct waiting *wait) {
     wait->timed = false;
 }
 
+static int64_t adaptive_limit(const struct waiting *wait, bool cpu_is_shared) {
+    uint64_t learnt = max_u64(wait->waiter->patience.spin_ns, SPIN_USUAL);
+    if (cpu_is_shared) return (int64_t)learnt;
+    uint64_t for_team = min_u64((uint64_t)SPIN_PER_THREAD * waiter_count(), SPIN_LONGEST);
+    return (int64_t)max_u64(max_u64(learnt, for_team), (uint64_t)SPIN_PER_THREAD_AHEAD * wait->threads_ahead);
+}
+
 // Returns false when it is time to sleep.
 static bool keep_spinning(struct waiting *wait, int64_t limit) {
     struct patience *patience = &wait->waiter->patience;
@@ -139,9 +147,7 @@ static bool keep_spinning(struct waiting *wait, int64_t limit) {
     }
     bool shared = cpu_is_shared(wait->waiter);
     bool contested = now < patience->yield_from_ns;
-    if (limit == SPIN_ADAPTIVE)
-        limit = (int64_t)max_u64(max_u64(patience->spin_ns, SPIN_USUAL),
-                                 (uint64_t)SPIN_PER_THREAD_AHEAD * wait->threads_ahead);
+    if (limit == SPIN_ADAPTIVE) limit = adaptive_limit(wait, shared);
     if (contested && limit != SPIN_FOREVER) limit = (int64_t)min_u64(limit, SPIN_CONTESTED);
     unsigned polls = shared || fiber_is_involved(&wait->waiter->fiber) ? 0 : POLLS_PER_CLOCK;
     store_relaxed(&wait->waiter->quick_polls, polls);
