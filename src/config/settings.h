@@ -28,7 +28,8 @@ enum offload_policy { OFFLOAD_DISABLED, OFFLOAD_DEFAULT, OFFLOAD_MANDATORY };
 
 enum barrier_shape { SHAPE_AUTO, SHAPE_LINEAR, SHAPE_TREE, SHAPE_HYPERCUBE, SHAPE_HIERARCHICAL };
 
-enum fold_policy { FOLD_AUTO, FOLD_OFF, FOLD_ALWAYS };
+// Without a setting teams fold as under `auto`, but only where the system has traps (os/traps.h).
+enum fold_policy { FOLD_UNSET, FOLD_AUTO, FOLD_OFF, FOLD_ALWAYS };
 
 enum display_level { DISPLAY_NOTHING, DISPLAY_STANDARD, DISPLAY_VERBOSE };
 

@@ -127,10 +127,10 @@ const struct setting setting_table[] = {
         "The most threads in all the teams of a league together, and so the most teams, in code "
         "built by clang.", FIELD(integer, league_threads), RANGE(1, MAX_THREADS),
         .flags = SETTING_CAPPED),
-    ROW("HEDDLE_FOLD", TEAMS, "auto",
+    ROW("HEDDLE_FOLD", TEAMS, "auto on x86-64 with Linux 5.11 or later, and otherwise off",
         "Whether the members of a team take turns on fewer kernel threads: when that is measured "
         "to be faster, never, or whenever it is safe.", FIELD(keyword, fold),
-        KEYWORDS({"auto", FOLD_AUTO}, {"off", FOLD_OFF}, {"always", FOLD_ALWAYS},
+        KEYWORDS({"default", FOLD_UNSET}, {"auto", FOLD_AUTO}, {"off", FOLD_OFF}, {"always", FOLD_ALWAYS},
                  {"false", FOLD_OFF}, {"no", FOLD_OFF}, {"0", FOLD_OFF}),
         .accepted = "auto, off or always"),
     ROW("HEDDLE_BLAS", TEAMS, "true",

@@ -11,9 +11,10 @@ enum {
     // if it needs them again soon after.
     SHORTEST_TROUBLE = 40 * MILLISECOND,
     TROUBLE_DOUBLINGS = 7,
-    // How long one member may keep the others waiting. Where CPUs are idle, longer work wants them.
-    LONGEST_TURN = 2 * MILLISECOND,
-    LONGEST_CROWDED_TURN = 10 * MILLISECOND,
+    // How long a folded region may run between barriers. Where CPUs are idle, longer work wants
+    // them.
+    LONGEST_STEP = 4 * MILLISECOND,
+    LONGEST_CROWDED_STEP = 20 * MILLISECOND,
     PAUSE_AFTER_REFUSAL = 2 * SECOND - 1,
 };
 
@@ -52,8 +53,8 @@ static bool may_fold(const struct team *team) {
 static bool fold(struct thread *self, const struct team *team, unsigned threads) {
     enum { FORCED_ATTEMPTS = 2000, FORCED_NAP = 100 * MICROSECOND };
     struct crew *crew = &self->crew;
-    store_relaxed(&crew->longest_turn_ns,
-                  self->folding.governor.is_crowded ? LONGEST_CROWDED_TURN : LONGEST_TURN);
+    store_relaxed(&crew->longest_step_ns,
+                  self->folding.governor.is_crowded ? LONGEST_CROWDED_STEP : LONGEST_STEP);
     for (unsigned i = 0; settings.fold == FOLD_ALWAYS && i < FORCED_ATTEMPTS; i++) {
         if (crew_fold(crew, fiber_at, team, team->size, threads)) return true;
         if (!overseer_is_reviewing() || self->folding.has_waited) break;
@@ -73,6 +74,7 @@ static void choose(struct folding *folding, const struct team *team) {
         governor->countdown = 32 - (int)chaos_below(32);
         governor->tick_ns = clock_ns();
     } else {
+        governor->worker = member_thread(team_member(team, 1))->kernel_id;
         governor_tick(governor, team->size, !folding->is_pending);
     }
 }
@@ -81,6 +83,7 @@ NOINLINE void folding_adjust(struct thread *self, struct team *team, bool begins
     struct folding *folding = &self->folding;
     struct governor *governor = &folding->governor;
     struct crew *crew = &self->crew;
+    store_relaxed(&crew->steps, load_relaxed(&crew->steps) + 1);
     if (unlikely(governor->sample_since_ns)) governor_end_sample(governor);
     if (unlikely(governor->countdown <= 0)) choose(folding, team);
     if (unlikely(load_relaxed(&crew->troubled_site))) {

@@ -5,6 +5,8 @@
 // and then it runs for some milliseconds on more or on fewer threads, and keeps what was faster. It
 // pauses between trials for many times what the last one has lost.
 //
+// It uses no floating point, whose exceptions belong to the program.
+//
 // It only chooses a number. core/folding.h says what is done with it.
 #pragma once
 
@@ -12,7 +14,7 @@
 
 // Steps and the time that they took.
 struct tally {
-    double steps, ns;
+    int64_t steps, ns;
 };
 
 // Owner only; zeroed at first.
@@ -20,26 +22,34 @@ struct governor {
     int countdown;    // The steps until it next looks at the clock.
     unsigned stride;  // What the countdown began with.
     unsigned threads; // Its present choice; 0 for one for each member.
-    bool is_crowded;  // The process had to share its CPUs when it last ran on more threads.
-
+    // When it last ran on more threads: whether they waited much for a CPU, and whether the kernel
+    // often took one from any thread of the process, which is a weaker sign.
+    bool is_crowded, was_preempted;
     unsigned calm_windows;
+    int worker; // The os_thread_id of one whose waiting it measures besides its own, or 0.
 
     uint64_t steps;
     int64_t tick_ns, sample_since_ns;
-    double step_length_ns; // Of the sampled steps, without the time between regions.
-    struct tally window, recent;
-    int64_t preemptions, preemptions_ns;
+    int64_t step_length_ns; // Of the sampled steps, without the time between regions.
+    struct tally window;
+    // A pace is the picoseconds for each step. This is that of the last few windows before a trial.
+    int64_t pace, pace_weight;
+    struct contention {
+        int64_t at_ns, preemptions, ready_ns;
+        int worker;
+    } contention; // At the beginning of the window.
 
     struct trial {
         bool is_on;
         unsigned incumbent; // The choice to go back to.
-        unsigned warm_up;   // The ticks that are not counted.
-        unsigned windows;   // The half windows that it has been judged after.
-        bool was_crowded;
-        bool is_urgent; // The machine or the work has changed since the last.
+        // After a change, steps count from this time on. It is 0 until that is known.
+        int64_t warm_ns;
+        bool is_warming;
+        unsigned windows; // The half windows that it has been judged after.
+        bool is_urgent;   // The machine or the work has changed since the last.
         unsigned turn, losses;
         int64_t earliest_ns, next_ns; // For the next trial, with a special cause and without.
-        double settled_pace;          // The time for each step after the last one.
+        int64_t settled_pace;         // After the last one.
     } trial;
 };
 

@@ -53,6 +53,7 @@ struct thread {
     struct pending_dependences undeferred;
     uint64_t shown_affinity; // See affinity_display.c.
     struct thread_tools tools;
+    int kernel_id; // A worker's os_thread_id.
     int first_cpu; // Where a worker started.
     // The pool writes these two. The first names the program's thread that it takes after.
     _Atomic unsigned lineage;

@@ -130,6 +130,7 @@ static void settle(struct thread *self) {
     thread_move(self, place_for(start, index));
     start_range(self, start, index + 1, self->worker.start_end);
     self->first_cpu = os_current_cpu();
+    self->kernel_id = os_thread_id();
 
     char name[24];
     snprintf(name, sizeof name, "heddle-%u", start->first_number + index);

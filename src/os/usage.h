@@ -14,5 +14,8 @@ int64_t os_thread_sleeps(void);
 // costs some microseconds.
 int64_t os_thread_ready_time(void);
 
+// The same for the thread with this os_thread_id, or for the caller if that is 0.
+int64_t os_ready_time_of(int id);
+
 // How often any thread of the process has had to give its CPU to another. It costs a system call.
 int64_t os_process_preemptions(void);

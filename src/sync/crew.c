@@ -33,6 +33,7 @@ bool crew_fold(struct crew *crew, struct fiber *(*fiber_at)(const void *team, un
     if (!overseer_allows(crew)) return false;
     store_seq_cst(&crew->state, CREW_CHANGING);
     crew->digest = os_thread_digest();
+    crew->sets_traps = overseer_has_traps();
     store_relaxed(&crew->size, size);
     store_relaxed(&crew->kernel_threads, kernel_threads);
     make_plan(crew, fiber_at, team, size, kernel_threads);

@@ -10,12 +10,14 @@ struct crew {
     // The leader writes these while the crew is changing.
     struct fiber *leader;
     uint64_t digest; // The leader's os_thread_digest.
+    bool sets_traps;
     _Atomic unsigned size, kernel_threads;
-    _Atomic int64_t longest_turn_ns; // A fiber that runs for longer keeps the others waiting.
+    _Atomic int64_t longest_step_ns; // For how long a kernel thread may run in one step.
 
-    _Atomic int state;    // An enum crew_state.
-    _Atomic bool ending;  // Somebody wants the plan dissolved, even if it is not complete yet.
-    _Atomic bool refused; // Some thread of it cannot be lent. The leader clears it.
+    _Atomic int state;      // An enum crew_state.
+    _Atomic bool ending;    // Somebody wants the plan dissolved, even if it is not complete yet.
+    _Atomic bool refused;   // Some thread of it cannot be lent. The leader clears it.
+    _Atomic unsigned steps; // The leader counts its regions and barriers here.
     // The region that is running, by its place in the program, or NULL. The leader writes it.
     _Atomic(const void *) site;
     _Atomic(const void *)
@@ -23,7 +25,7 @@ struct crew {
 
     // See overseer.c.
     bool is_overseen;
-    unsigned turns_seen, idle_ticks;
+    unsigned steps_seen, idle_ticks;
     struct crew *next_overseen;
 };
 

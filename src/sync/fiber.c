@@ -7,10 +7,12 @@
 #include "os/futex.h"
 #include "os/guard.h"
 #include "os/threads.h"
+#include "os/traps.h"
 #include "sync/crew.h"
 #include "sync/wait.h"
 
 enum {
+    PATIENCE_FOR_WAIT = 2 * MILLISECOND,
     PARK_STACK = 64 * 1024,             // Enough for the C library's signal handlers.
     PATIENCE_FOR_OWN = MILLISECOND / 2, // Before a kernel thread runs another fiber than its own.
 };
@@ -65,6 +67,7 @@ static void stay_parked(void *argument) {
         void *stack;
         struct fiber *next = await_fiber(home, &stack);
         store_relaxed(&next->carrier, home);
+        store_relaxed(&home->trap, next != home);
         os_context_switch(&home->park_stack, stack, load_relaxed(&next->thread_pointer), true);
     }
 }
@@ -79,6 +82,7 @@ static ALWAYS_INLINE void suspend(struct fiber *self, void *stack, const struct 
 static void park_carrier(struct fiber *self) {
     struct fiber *carrier = load_relaxed(&self->carrier);
     self->signal_mask = os_context_block_signals();
+    store_relaxed(&carrier->trap, false);
     carrier->leaver = self;
     chaos_point();
     suspend(self, load_relaxed(&carrier->park_stack), carrier);
@@ -90,8 +94,9 @@ static bool prepare(struct fiber *self) {
                   os_context_make(self->park_memory, PARK_STACK, stay_parked, self));
     if (!load_relaxed(&self->thread_id)) store_relaxed(&self->thread_id, os_thread_id());
     store_relaxed(&self->thread_pointer, os_thread_pointer());
-    self->signal_mask = os_context_signals();
+    self->signal_mask = self->planned_signals = os_context_signals();
     struct crew *crew = load_relaxed(&self->crew);
+    if (crew->sets_traps && !(self->has_trap = os_trap_attach(&self->trap))) return false;
     return self == crew->leader ||
            (os_thread_digest() == crew->digest && os_signal_stack() == OS_NO_SIGNAL_STACK);
 }
@@ -112,6 +117,12 @@ static bool engage(struct fiber *self) {
     return true;
 }
 
+static void disengage(struct fiber *self) {
+    if (self->has_trap) os_trap_attach(NULL);
+    self->has_trap = false;
+    store_seq_cst(&self->engaged, false);
+}
+
 static void set_switching(struct fiber *self, bool switching) {
     fence_compiler();
     store_relaxed(&self->switching, switching);
@@ -122,23 +133,31 @@ NOINLINE void fiber_follow_plan(struct fiber *self) {
     set_switching(self, true);
     if (!(load_relaxed(&self->engaged) || engage(self)) || !load_acquire(&self->host)) {
         if (!fiber_is_home(self)) park_carrier(self);
-        if (fiber_is_home(self)) store_seq_cst(&self->engaged, false);
+        if (fiber_is_home(self)) disengage(self);
     }
     set_switching(self, false);
+}
+
+// A host's own calls are not trapped, and a trap would end a thread that has blocked its signal.
+static bool may_take_guests(struct fiber *host) {
+    if (!host->has_trap || os_context_signals() == host->planned_signals) return true;
+    crew_dissolve(load_relaxed(&host->crew));
+    return false;
 }
 
 // A host is resumed even when it is asleep, since it sleeps for the whole ring.
 ALWAYS_INLINE bool fiber_pass_on(struct fiber *self) {
     set_switching(self, true);
     struct fiber *host = load_relaxed(&self->carrier);
-    store_relaxed(&host->turns, load_relaxed(&host->turns) + 1);
     for (struct fiber *next = self;
          (next = load_relaxed(&next->next)) != self && load_relaxed(&next->host) == host;) {
         if (next != host && load_seq_cst(&waiter_of(next)->state) != AWAKE) continue;
+        if (self == host && load_relaxed(&next->stack) && unlikely(!may_take_guests(self))) break;
         chaos_point();
         void *stack = claim(next);
         if (!stack) continue;
         store_relaxed(&next->carrier, host);
+        store_relaxed(&host->trap, next != host);
         suspend(self, stack, next);
         set_switching(self, false);
         if (unlikely(!load_relaxed(&self->host))) fiber_follow_plan(self);
@@ -153,6 +172,9 @@ void fiber_go_home(struct fiber *self, int64_t patience_ns) {
     do {
         if (load_relaxed(&self->host)) os_yield(); // Somebody is in the middle of ending the plan.
         fiber_follow_plan(self);
+        // The fiber that is on its home may be spinning for it, and so never come to a wait.
+        if (patience_ns && !fiber_is_home(self) && clock_ns() - start > PATIENCE_FOR_WAIT)
+            os_trap_spring(load_relaxed(&self->thread_id));
     } while (!fiber_is_home(self) && clock_ns() - start < patience_ns);
 }
 
@@ -170,4 +192,6 @@ void fiber_reset(struct fiber *fiber) {
     store_relaxed(&fiber->carrier, fiber);
     store_relaxed(&fiber->engaged, false);
     store_relaxed(&fiber->thread_id, 0);
+    store_relaxed(&fiber->trap, false);
+    fiber->has_trap = false;
 }

@@ -37,16 +37,18 @@ struct fiber {
 
     // These belong to its home.
     _Atomic int thread_id;
-    _Atomic unsigned turns; // Counts the waits on it, for the overseer.
-    _Atomic bool resting;   // It sleeps, since no fiber of its ring is ready.
-    _Atomic uint32_t bell;  // Anybody adds to it, to make the parked kernel thread look again.
+    _Atomic bool trap; // It is running another fiber than its own. See os/traps.h.
+    bool has_trap;
+    uint64_t planned_signals; // The mask that it had when it took up the plan.
+    _Atomic bool resting;     // It sleeps, since no fiber of its ring is ready.
+    _Atomic uint32_t bell;    // Anybody adds to it, to make the parked kernel thread look again.
     void *park_memory;
     _Atomic(void *) park_stack;
     struct fiber *leaver; // The fiber that it ran before it parked.
 
     // The overseer's own: what it saw of a host at its last ticks.
     struct watch {
-        unsigned turns, ticks;
+        unsigned steps, ticks;
         int64_t first_run_ns, last_run_ns;
     } watch;
 };

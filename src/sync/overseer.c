@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "config/settings.h"
 #include "os/clock.h"
 #include "os/context.h"
 #include "os/futex.h"
@@ -9,6 +10,7 @@
 #include "os/lifetime.h"
 #include "os/process.h"
 #include "os/threads.h"
+#include "os/traps.h"
 
 enum {
     TICK = 2 * MILLISECOND,
@@ -28,6 +30,7 @@ enum {
 enum verdict { UNKNOWN, PENDING, REVIEWING, SAFE, UNSAFE };
 static _Atomic int verdict;
 static _Atomic int64_t reviewed_ns;
+static _Atomic bool has_traps;
 static _Atomic bool threads_differ; // For good, since an OS_CALL_LASTS.
 
 // A child would find the loader's list locked for ever if the overseer had it at the fork.
@@ -103,6 +106,38 @@ void overseer_before_call(enum os_call_kind kind) {
     errno = error;
 }
 
+// The trap is cleared first for the calls that are made here, and last for the one that sprang it.
+static void on_trap(enum os_call_kind kind) {
+    struct fiber *self = calling_fiber();
+    if (!self) return;
+    store_relaxed(&load_relaxed(&self->carrier)->trap, false);
+    if (!fiber_is_home(self)) overseer_before_call(kind);
+    store_relaxed(&load_relaxed(&self->carrier)->trap, false);
+}
+
+// Without traps a guest could ask the kernel about itself unnoticed, so then teams fold only where
+// the user has asked for it.
+static bool install_traps(void) {
+    store_relaxed(&has_traps, os_traps_install(on_trap));
+    return load_relaxed(&has_traps) || settings.fold != FOLD_UNSET;
+}
+
+// An idle process keeps no handler.
+static void uninstall_traps(void) {
+    if (!load_relaxed(&has_traps)) return;
+    void_review();
+    FOR_EACH_CREW(crew) {
+        unsigned left = load_relaxed(&crew->size);
+        if (load_seq_cst(&crew->state) != CREW_OPEN) return;
+        FOR_EACH_FIBER(fiber, crew, left)
+        if (!fiber_is_home(fiber)) return;
+    }
+    store_relaxed(&has_traps, false);
+    os_traps_uninstall();
+}
+
+bool overseer_has_traps(void) { return load_relaxed(&has_traps); }
+
 static bool has_left_loader(void) { return !load_seq_cst(&is_in_loader); }
 
 static void before_fork(void) {
@@ -142,9 +177,11 @@ static void review(void) {
     struct os_process_survey survey = os_guard_survey();
     int outcome = survey.is_plain && !load_seq_cst(&threads_differ) ? SAFE : UNSAFE;
     if (outcome == SAFE && expected == SAFE && survey.code_size != code_size) outcome = UNKNOWN;
+    if (outcome == SAFE && expected == SAFE && overseer_has_traps() && !os_traps_are_installed())
+        outcome = UNKNOWN;
     // A library that has been loading meanwhile may have installed a handler.
     if (outcome == SAFE && expected == REVIEWING &&
-        !(guard_libraries() && os_guard_survey().is_plain))
+        !(install_traps() && guard_libraries() && os_guard_survey().is_plain))
         outcome = UNSAFE;
     code_size = survey.code_size;
     store_relaxed(&reviewed_ns, clock_ns());
@@ -152,13 +189,13 @@ static void review(void) {
     if (outcome != SAFE) FOR_EACH_CREW(crew) crew_dissolve(crew);
 }
 
-// Whether the host's kernel thread has stayed in one fiber for too long.
+// Whether the host's kernel thread has stayed in one step for too long.
 static bool is_stalled(const struct crew *crew, struct fiber *host, bool in_region) {
     struct watch *watch = &host->watch;
-    unsigned turns = load_relaxed(&host->turns);
+    unsigned steps = load_relaxed(&crew->steps);
     int id = load_relaxed(&host->thread_id);
-    if (turns != watch->turns || !in_region || load_relaxed(&host->resting)) {
-        *watch = (struct watch){.turns = turns};
+    if (steps != watch->steps || !in_region || load_relaxed(&host->resting)) {
+        *watch = (struct watch){.steps = steps};
         return false;
     }
     if (++watch->ticks >= TICKS_UNTIL_STALL || !load_relaxed(&host->engaged))
@@ -166,16 +203,16 @@ static bool is_stalled(const struct crew *crew, struct fiber *host, bool in_regi
     int64_t run_ns = os_run_time_of(id), before = watch->last_run_ns;
     watch->last_run_ns = run_ns;
     if (watch->ticks == 1) watch->first_run_ns = run_ns - TICK;
-    if (watch->ticks > 1 && run_ns - watch->first_run_ns >= load_relaxed(&crew->longest_turn_ns))
+    if (watch->ticks > 1 && run_ns - watch->first_run_ns >= load_relaxed(&crew->longest_step_ns))
         return true;
     return run_ns - before < TICK / 2 && !os_thread_is_runnable(id);
 }
 
 static void oversee(struct crew *crew) {
     bool in_region = load_relaxed(&crew->site);
-    unsigned turns = load_relaxed(&crew->leader->turns);
-    crew->idle_ticks = in_region || turns != crew->turns_seen ? 0 : crew->idle_ticks + 1;
-    crew->turns_seen = turns;
+    unsigned steps = load_relaxed(&crew->steps);
+    crew->idle_ticks = in_region || steps != crew->steps_seen ? 0 : crew->idle_ticks + 1;
+    crew->steps_seen = steps;
     if (crew->idle_ticks >= TICKS_UNTIL_IDLE) crew_dissolve(crew);
     unsigned left = load_relaxed(&crew->kernel_threads);
     FOR_EACH_FIBER(host, crew, left)
@@ -206,8 +243,9 @@ static void *run_overseer(UNUSED void *unused) {
             os_sleep_ns(TICK);
         } else if (clock_ns() - needed_ns < LINGER) {
             futex_wait(&requests, seen, LINGER);
-        } else if (cas_seq_cst(&requests, &seen, 0)) {
-            return NULL;
+        } else {
+            uninstall_traps();
+            if (cas_seq_cst(&requests, &seen, 0)) return NULL;
         }
     }
 }

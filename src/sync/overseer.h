@@ -3,7 +3,7 @@
 //
 // - It reviews the process before any team folds, and again whenever a library is loaded, a signal
 //   handler is installed, or some time has passed (os/guard.h).
-// - It dissolves a crew in which one fiber has kept the others from their turn. The cause is long
+// - It dissolves a crew that takes long from one region or barrier to the next. The cause is long
 //   work or the program's own way of waiting, and both want real threads.
 // - It dissolves a crew that has no region to run, so that an idle process has ordinary threads.
 #pragma once
@@ -19,6 +19,9 @@ bool overseer_is_reviewing(void);
 
 // Whether the last review has found the process unfit.
 bool overseer_has_refused(void);
+
+// Whether the last review has installed the handler of os/traps.h.
+bool overseer_has_traps(void);
 
 // After a crew has folded. Returns false if it may not stay so.
 bool overseer_watch(void);

@@ -133,7 +133,8 @@ static int64_t adaptive_limit(const struct waiting *wait, bool cpu_is_shared) {
     uint64_t learnt = max_u64(wait->waiter->patience.spin_ns, SPIN_USUAL);
     if (cpu_is_shared) return (int64_t)learnt;
     uint64_t for_team = min_u64((uint64_t)SPIN_PER_THREAD * waiter_count(), SPIN_LONGEST);
-    return (int64_t)max_u64(max_u64(learnt, for_team), (uint64_t)SPIN_PER_THREAD_AHEAD * wait->threads_ahead);
+    return (int64_t)max_u64(max_u64(learnt, for_team),
+                            (uint64_t)SPIN_PER_THREAD_AHEAD * wait->threads_ahead);
 }
 
 // Returns false when it is time to sleep.

@@ -1,12 +1,15 @@
 // Folding: members take turns on fewer kernel threads, and the program cannot tell.
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <fenv.h>
+#include <glob.h>
 #include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -17,7 +20,7 @@
 #define FOLDED "HEDDLE_FOLD=always"
 enum { THREADS = 4 };
 
-// The kernel thread that really runs the caller. A call of the C library would unfold the team.
+// The kernel thread that runs the caller, asked for without the C library.
 static long kernel_thread(void) {
 #ifdef __x86_64__
     long result = SYS_gettid;
@@ -29,12 +32,26 @@ static long kernel_thread(void) {
     return result;
 }
 
+// Only a thread that has lent its context blocks SIGSEGV.
+static int parked_threads(void) {
+    glob_t threads;
+    int parked = 0;
+    CHECK_EQ(glob("/proc/self/task/*/status", 0, NULL, &threads), 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char text[4096] = "";
+        int file = open(threads.gl_pathv[i], O_RDONLY);
+        const char *mask = read(file, text, sizeof text - 1) > 0 ? strstr(text, "SigBlk:") : NULL;
+        close(file);
+        if (mask && !strstr(text, "heddle-overseer"))
+            parked += (int)(strtoull(mask + 7, NULL, 16) >> (SIGSEGV - 1) & 1);
+    }
+    globfree(&threads);
+    return parked;
+}
+
 static bool region_is_folded(void) {
-    long primary = kernel_thread();
-    int on_primary = 0;
-#pragma omp parallel num_threads(THREADS) reduction(+ : on_primary)
-    on_primary += kernel_thread() == primary;
-    return on_primary == THREADS;
+    for (int i = 0; i < 20; i++) CHECK_EQ(members_of_team(THREADS), THREADS);
+    return parked_threads() >= THREADS - 1;
 }
 
 // The case ends as skipped on an x86 processor whose thread pointer only the kernel may write.
@@ -88,6 +105,47 @@ PROCESS_TEST(a_folded_member_that_asks_the_kernel_gets_its_own_answer, FOLDED) {
     }
 }
 
+static void skip_without_traps(void) {
+    enum { SET_SYSCALL_USER_DISPATCH = 59 };
+#ifdef __x86_64__
+    if (syscall(SYS_prctl, SET_SYSCALL_USER_DISPATCH, 0, 0, 0, 0) == 0) return;
+#endif
+    exit(77);
+}
+
+PROCESS_TEST(a_folded_member_that_bypasses_the_c_library_gets_its_own_answer, FOLDED) {
+    skip_without_traps();
+    pid_t (*looked_up)(void) = (pid_t(*)(void))dlsym(RTLD_DEFAULT, "gettid");
+    long ids[THREADS];
+#pragma omp parallel num_threads(THREADS)
+    ids[omp_get_thread_num()] = kernel_thread();
+    for (int asker = 0; asker < 2 * THREADS; asker++) {
+        await_folding();
+#pragma omp parallel num_threads(THREADS)
+        {
+            free(memset(malloc(1 << 20), 1, 1)); // This maps memory, which needs no unfolding.
+#pragma omp masked filter(asker % THREADS)
+            CHECK_EQ(asker < THREADS ? kernel_thread() : looked_up(), ids[asker % THREADS]);
+        }
+    }
+}
+
+// The guest spins on the primary thread's kernel thread, which the primary thread then needs.
+PROCESS_TEST(the_primary_thread_gets_its_kernel_thread_back_from_a_spinning_member, FOLDED) {
+    skip_without_traps();
+    signal_count asked = {0};
+    await_folding();
+#pragma omp parallel num_threads(THREADS)
+    {
+#pragma omp barrier
+        if (omp_get_thread_num() == 0) {
+            CHECK_EQ(kernel_thread(), getpid());
+            count_up(&asked);
+        }
+        while (!count_of(&asked)) continue;
+    }
+}
+
 // Each member in turn waits for all the others, by a means that the runtime does not see.
 static void wait_for_each_other(void (*pause)(void)) {
     for (int first = 0; first < THREADS; first++) {
@@ -132,6 +190,7 @@ PROCESS_TEST(an_idle_process_unfolds_and_its_overseer_ends, FOLDED) {
     await_folding();
     await_thread_count(THREADS);
     await_other_threads_asleep();
+    CHECK(signal(SIGSYS, SIG_DFL) == SIG_DFL);
 }
 
 static signal_count answered;
@@ -335,9 +394,17 @@ PROCESS_TEST(no_team_is_folded_when_that_is_off, "HEDDLE_FOLD=off") {
 
 // No time is asserted: however slow the machine, four threads on one CPU are never the better
 // choice.
-PROCESS_TEST(a_team_on_one_cpu_folds_with_no_setting, "HEDDLE_FOLD=auto") {
+PROCESS_TEST(a_team_on_one_cpu_folds_with_no_setting, "HEDDLE_FOLD=default") {
+    skip_without_traps();
     confine_to_one_cpu();
     await_folding();
+}
+
+PROCESS_TEST(choosing_how_to_fold_raises_no_floating_point_exception, "HEDDLE_FOLD=auto") {
+    confine_to_one_cpu();
+    feclearexcept(FE_ALL_EXCEPT);
+    await_folding();
+    CHECK_EQ(fetestexcept(FE_ALL_EXCEPT), 0);
 }
 
 static void use_a_team(void) { exercise_team(THREADS); }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -29,10 +30,11 @@ int64_t os_process_preemptions(void) {
 }
 
 // It is the file's second number. The C library's calls would be cancellation points.
-int64_t os_thread_ready_time(void) {
+int64_t os_ready_time_of(int id) {
     int error = errno;
-    char text[80] = "", *rest;
-    long file = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    char path[48] = "/proc/thread-self/schedstat", text[80] = "", *rest;
+    if (id) snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", id);
+    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
         syscall(SYS_read, file, text, sizeof text - 1);
         syscall(SYS_close, file);
@@ -42,3 +44,5 @@ int64_t os_thread_ready_time(void) {
     errno = error;
     return time;
 }
+
+int64_t os_thread_ready_time(void) { return os_ready_time_of(0); }

@@ -30,6 +30,7 @@ void *os_pages_map_file(UNUSED const char *path, UNUSED uint64_t magic, UNUSED u
 
 int64_t os_thread_run_time(void) { return 0; }
 int64_t os_thread_sleeps(void) { return 0; }
+int64_t os_ready_time_of(int id) { return (void)id, 0; }
 int64_t os_thread_ready_time(void) { return 0; }
 int64_t os_process_preemptions(void) { return 0; }
 int64_t cpus_throttled_time(void) { return 0; }

@@ -19,3 +19,8 @@ NEVER_CALLED(os_guard_survey);
 NEVER_CALLED(os_thread_digest);
 NEVER_CALLED(os_signal_stack);
 NEVER_CALLED(os_run_time_of);
+NEVER_CALLED(os_traps_install);
+NEVER_CALLED(os_traps_uninstall);
+NEVER_CALLED(os_traps_are_installed);
+NEVER_CALLED(os_trap_attach);
+NEVER_CALLED(os_trap_spring);

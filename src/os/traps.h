@@ -1,0 +1,31 @@
+// Noticing the system calls of a context that is not on its own kernel thread, however it makes
+// them.
+//
+// While a kernel thread's *trap* is set, each system call from outside Heddle's own code first goes
+// to a listener. Calls that only concern the whole process, such as those for memory, are simply
+// made.
+#pragma once
+
+#include "os/guard.h"
+
+// It runs in a signal handler, and may resume on another kernel thread. The call is made when it
+// returns, so by then the trap of the kernel thread that it is on must not be set.
+typedef void os_trap_listener(enum os_call_kind kind);
+
+// Makes sure that the process has the handler for traps. Returns false if the system has none.
+// Only one thread may call this or the next, and no trap may be set meanwhile.
+bool os_traps_install(os_trap_listener *listener);
+
+// Gives the signal back to the program.
+void os_traps_uninstall(void);
+
+// Whether the handler is still the one that was installed.
+bool os_traps_are_installed(void);
+
+// From now on the calling kernel thread's trap is set whenever `*trap` is true. NULL ends that.
+// It fails if the thread blocks the signal.
+bool os_trap_attach(_Atomic bool *trap);
+
+// Interrupts the kernel thread with this os_thread_id, which then calls the listener with
+// OS_CALL_WAITS. It does nothing unless the handler is installed.
+void os_trap_spring(int id);
