@@ -8,13 +8,18 @@
 
 #include "os/guard.h"
 
-// It runs in a signal handler, and may resume on another kernel thread. The call is made when it
-// returns, so by then the trap of the kernel thread that it is on must not be set.
-typedef void os_trap_listener(enum os_call_kind kind);
+// Both run in a signal handler.
+struct os_trap_listener {
+    // If the context is on its own kernel thread, this clears the trap and returns true.
+    bool (*clear_if_home)(void);
+    // For any other context, which may resume on another kernel thread. The call is made when this
+    // returns, so by then the trap of the kernel thread that it is on must not be set.
+    void (*before_call)(enum os_call_kind kind);
+};
 
 // Makes sure that the process has the handler for traps. Returns false if the system has none.
 // Only one thread may call this or the next, and no trap may be set meanwhile.
-bool os_traps_install(os_trap_listener *listener);
+bool os_traps_install(const struct os_trap_listener *listener);
 
 // Gives the signal back to the program.
 void os_traps_uninstall(void);
@@ -26,6 +31,6 @@ bool os_traps_are_installed(void);
 // It fails if the thread blocks the signal.
 bool os_trap_attach(_Atomic bool *trap);
 
-// Interrupts the kernel thread with this os_thread_id, which then calls the listener with
-// OS_CALL_WAITS. It does nothing unless the handler is installed.
+// Interrupts the kernel thread with this os_thread_id, as if it were about to sleep.
+// It does nothing unless the handler is installed.
 void os_trap_spring(int id);

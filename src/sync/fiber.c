@@ -67,7 +67,7 @@ static void stay_parked(void *argument) {
         void *stack;
         struct fiber *next = await_fiber(home, &stack);
         store_relaxed(&next->carrier, home);
-        store_relaxed(&home->trap, next != home);
+        store_relaxed(&home->trap, home->has_trap && next != home);
         os_context_switch(&home->park_stack, stack, load_relaxed(&next->thread_pointer), true);
     }
 }
@@ -77,6 +77,8 @@ static ALWAYS_INLINE void suspend(struct fiber *self, void *stack, const struct 
     if (unlikely(
             os_context_switch(&self->stack, stack, load_relaxed(&owner->thread_pointer), false)))
         os_context_restore_signals(self->signal_mask);
+    struct fiber *carrier = load_relaxed(&self->carrier);
+    if (carrier != self) store_relaxed(&carrier->trap, carrier->has_trap);
 }
 
 static void park_carrier(struct fiber *self) {
@@ -120,6 +122,7 @@ static bool engage(struct fiber *self) {
 static void disengage(struct fiber *self) {
     if (self->has_trap) os_trap_attach(NULL);
     self->has_trap = false;
+    store_relaxed(&self->trap, false);
     store_seq_cst(&self->engaged, false);
 }
 
@@ -138,11 +141,20 @@ NOINLINE void fiber_follow_plan(struct fiber *self) {
     set_switching(self, false);
 }
 
-// A host's own calls are not trapped, and a trap would end a thread that has blocked its signal.
-static bool may_take_guests(struct fiber *host) {
-    if (!host->has_trap || os_context_signals() == host->planned_signals) return true;
+// A trap would end a thread that has blocked its signal, so the host must know its mask. That takes
+// a system call, unless its trap has stayed set, which shows that it has made none since. A host
+// that does make calls has its trap cleared for some turns, since a trap costs more than asking.
+static NOINLINE bool mask_is_as_planned(struct fiber *host) {
+    enum { TURNS_WITHOUT_TRAP = 32 };
+    host->turns_without_trap =
+        host->turns_without_trap ? host->turns_without_trap - 1 : TURNS_WITHOUT_TRAP;
+    if (os_context_signals() == host->planned_signals) return true;
     crew_dissolve(load_relaxed(&host->crew));
     return false;
+}
+
+static bool may_take_guests(struct fiber *host) {
+    return !host->has_trap || load_relaxed(&host->trap) || mask_is_as_planned(host);
 }
 
 // A host is resumed even when it is asleep, since it sleeps for the whole ring.
@@ -157,8 +169,8 @@ ALWAYS_INLINE bool fiber_pass_on(struct fiber *self) {
         void *stack = claim(next);
         if (!stack) continue;
         store_relaxed(&next->carrier, host);
-        store_relaxed(&host->trap, next != host);
         suspend(self, stack, next);
+        if (self->turns_without_trap && fiber_is_home(self)) store_relaxed(&self->trap, false);
         set_switching(self, false);
         if (unlikely(!load_relaxed(&self->host))) fiber_follow_plan(self);
         return true;

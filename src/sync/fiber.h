@@ -37,8 +37,9 @@ struct fiber {
 
     // These belong to its home.
     _Atomic int thread_id;
-    _Atomic bool trap; // It is running another fiber than its own. See os/traps.h.
+    _Atomic bool trap; // See os/traps.h. It is set while it runs another fiber than its own.
     bool has_trap;
+    unsigned turns_without_trap;
     uint64_t planned_signals; // The mask that it had when it took up the plan.
     _Atomic bool resting;     // It sleeps, since no fiber of its ring is ready.
     _Atomic uint32_t bell;    // Anybody adds to it, to make the parked kernel thread look again.

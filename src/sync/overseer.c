@@ -66,11 +66,16 @@ static struct fiber *calling_fiber(void) {
     return NULL;
 }
 
+// And with no trap set. A host that only computes would keep its own for long, so that one is
+// sprung.
 static bool all_are_home(void) {
     FOR_EACH_CREW(crew) {
         unsigned left = load_relaxed(&crew->size);
-        FOR_EACH_FIBER(fiber, crew, left)
-        if (!fiber_is_home(fiber)) return false;
+        FOR_EACH_FIBER(fiber, crew, left) {
+            bool has_trap_set = load_relaxed(&fiber->trap);
+            if (has_trap_set) os_trap_spring(load_relaxed(&fiber->thread_id));
+            if (has_trap_set || !fiber_is_home(fiber)) return false;
+        }
     }
     return true;
 }
@@ -106,19 +111,26 @@ void overseer_before_call(enum os_call_kind kind) {
     errno = error;
 }
 
-// The trap is cleared first for the calls that are made here, and last for the one that sprang it.
-static void on_trap(enum os_call_kind kind) {
+static bool clear_trap_if_home(void) {
     struct fiber *self = calling_fiber();
-    if (!self) return;
+    if (self && !fiber_is_home(self)) return false;
+    if (self) store_relaxed(&self->trap, false);
+    return true;
+}
+
+// The trap is cleared first for the calls that are made here, and last for the one that sprang it.
+static void before_trapped_call(enum os_call_kind kind) {
+    struct fiber *self = calling_fiber();
     store_relaxed(&load_relaxed(&self->carrier)->trap, false);
-    if (!fiber_is_home(self)) overseer_before_call(kind);
+    overseer_before_call(kind);
     store_relaxed(&load_relaxed(&self->carrier)->trap, false);
 }
 
 // Without traps a guest could ask the kernel about itself unnoticed, so then teams fold only where
 // the user has asked for it.
 static bool install_traps(void) {
-    store_relaxed(&has_traps, os_traps_install(on_trap));
+    static const struct os_trap_listener listener = {clear_trap_if_home, before_trapped_call};
+    store_relaxed(&has_traps, os_traps_install(&listener));
     return load_relaxed(&has_traps) || settings.fold != FOLD_UNSET;
 }
 
@@ -126,12 +138,9 @@ static bool install_traps(void) {
 static void uninstall_traps(void) {
     if (!load_relaxed(&has_traps)) return;
     void_review();
-    FOR_EACH_CREW(crew) {
-        unsigned left = load_relaxed(&crew->size);
-        if (load_seq_cst(&crew->state) != CREW_OPEN) return;
-        FOR_EACH_FIBER(fiber, crew, left)
-        if (!fiber_is_home(fiber)) return;
-    }
+    FOR_EACH_CREW(crew) if (load_seq_cst(&crew->state) != CREW_OPEN) return;
+    await_briefly(all_are_home, TICK);
+    if (!all_are_home()) return;
     store_relaxed(&has_traps, false);
     os_traps_uninstall();
 }

@@ -36,7 +36,7 @@ struct action {
 };
 
 static struct action programs_action;
-static os_trap_listener *listener;
+static const struct os_trap_listener *listener;
 
 static void change_action(const struct action *action, struct action *before) {
     bare_syscall(SYS_rt_sigaction, SIGSYS, (long)action, (long)before, sizeof action->mask);
@@ -93,7 +93,7 @@ static void pass_to_program(int number, siginfo_t *info, void *context) {
 // The handler's return would give the kernel thread that it is then on the other's stack for
 // signals.
 static void call_listener(enum os_call_kind kind, ucontext_t *context) {
-    listener(kind);
+    listener->before_call(kind);
     bare_syscall(SYS_sigaltstack, 0, (long)&context->uc_stack, 0, 0);
 }
 
@@ -101,9 +101,11 @@ static void on_trap(int number, siginfo_t *info, void *data) {
     ucontext_t *context = data;
     greg_t *registers = context->uc_mcontext.gregs;
     if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &programs_action) {
-        call_listener(OS_CALL_WAITS, context);
+        if (!listener->clear_if_home()) call_listener(OS_CALL_WAITS, context);
     } else if (info->si_code != CODE_OF_DISPATCH) {
         pass_to_program(number, info, data);
+    } else if (listener->clear_if_home()) {
+        registers[REG_RIP] -= SYSCALL_LENGTH;
     } else if (registers[REG_RAX] == SYS_rt_sigreturn) {
         registers[REG_RIP] = (greg_t)return_from_signal;
     } else if (concerns_only_the_process(registers)) {
@@ -132,7 +134,7 @@ bool os_traps_are_installed(void) {
     return present.handler == on_trap;
 }
 
-bool os_traps_install(os_trap_listener *wanted) {
+bool os_traps_install(const struct os_trap_listener *wanted) {
     if (os_traps_are_installed()) return true;
     if (!os_trap_attach(NULL)) return false;
     listener = wanted;
@@ -157,7 +159,7 @@ void os_trap_spring(int id) {
 
 #else
 
-bool os_traps_install(UNUSED os_trap_listener *listener) { return false; }
+bool os_traps_install(UNUSED const struct os_trap_listener *listener) { return false; }
 void os_traps_uninstall(void) {}
 bool os_traps_are_installed(void) { return false; }
 bool os_trap_attach(UNUSED _Atomic bool *trap) { return false; }
