@@ -7,8 +7,7 @@
 
 enum {
     // A region that has needed its kernel threads keeps them for a time between these, which
-    // doubles
-    // if it needs them again soon after.
+    // doubles if it needs them again soon after.
     SHORTEST_TROUBLE = 40 * MILLISECOND,
     TROUBLE_DOUBLINGS = 7,
     // How long a folded region may run between barriers. Where CPUs are idle, longer work wants

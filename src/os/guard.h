@@ -10,9 +10,9 @@ enum os_call_kind {
     OS_CALL_IS_OWN,      // It uses what the kernel keeps for the calling thread.
     OS_CALL_CHANGES_OWN, // It changes something of that which os_thread_digest covers.
     OS_CALL_REACHES,     // It may do either for any thread.
-    OS_CALL_SIGNALS,     // It runs a signal handler on other threads.
+    OS_CALL_SIGNALS,     // It installs a signal handler, or runs one on other threads.
     OS_CALL_LASTS,       // It sets the calling thread apart, in a way that no digest shows.
-    OS_CALL_EXTENDS,     // It loads a library, or installs a signal handler.
+    OS_CALL_EXTENDS,     // It loads a library.
 };
 
 // It runs on the calling thread, perhaps in a signal handler. It must keep errno.

@@ -8,8 +8,10 @@
 
 #include "os/guard.h"
 
-// Both run in a signal handler.
+// These run in a signal handler.
 struct os_trap_listener {
+    // Whether the trap of the calling kernel thread is set.
+    bool (*is_set)(void);
     // If the context is on its own kernel thread, this clears the trap and returns true.
     bool (*clear_if_home)(void);
     // For any other context, which may resume on another kernel thread. The call is made when this

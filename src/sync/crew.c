@@ -22,6 +22,15 @@ static void make_plan(struct crew *crew, struct fiber *(*fiber_at)(const void *,
     }
 }
 
+// The overseer finds a fiber by the list of its plan, so a shorter list must wait for it.
+static bool has_stragglers(const struct crew *crew) {
+    unsigned left = load_relaxed(&crew->size);
+    for (struct fiber *fiber = crew->leader; fiber && left--;
+         fiber = load_relaxed(&fiber->next_in_crew))
+        if (load_relaxed(&fiber->crew) == crew && load_seq_cst(&fiber->engaged)) return true;
+    return false;
+}
+
 bool crew_fold(struct crew *crew, struct fiber *(*fiber_at)(const void *team, unsigned number),
                const void *team, unsigned size, unsigned kernel_threads) {
     if (load_acquire(&crew->state) != CREW_OPEN) return false;
@@ -29,6 +38,7 @@ bool crew_fold(struct crew *crew, struct fiber *(*fiber_at)(const void *team, un
     for (unsigned i = 0; i < size; i++)
         if (load_seq_cst(&fiber_at(team, i)->host) || load_seq_cst(&fiber_at(team, i)->engaged))
             return false;
+    if (has_stragglers(crew)) return false;
     store_seq_cst(&crew->ending, false);
     if (!overseer_allows(crew)) return false;
     store_seq_cst(&crew->state, CREW_CHANGING);

@@ -66,23 +66,32 @@ static struct fiber *calling_fiber(void) {
     return NULL;
 }
 
-// And with no trap set. A host that only computes would keep its own for long, so that one is
-// sprung.
-static bool all_are_home(void) {
+// And with no trap set.
+static bool are_home(bool springs_traps) {
     FOR_EACH_CREW(crew) {
         unsigned left = load_relaxed(&crew->size);
         FOR_EACH_FIBER(fiber, crew, left) {
             bool has_trap_set = load_relaxed(&fiber->trap);
-            if (has_trap_set) os_trap_spring(load_relaxed(&fiber->thread_id));
+            if (has_trap_set && springs_traps) os_trap_spring(load_relaxed(&fiber->thread_id));
             if (has_trap_set || !fiber_is_home(fiber)) return false;
         }
     }
     return true;
 }
 
+static bool spring_until_home(void) { return are_home(true); }
+
 static void await_briefly(bool (*condition)(void), int64_t patience_ns) {
     for (int64_t start = clock_ns(); !condition() && clock_ns() - start < patience_ns;)
         os_sleep_ns(NAP);
+}
+
+// A host that only computes would keep its trap for long, so that is sprung. Most clear it by
+// themselves within a nap, and a spring that came late would interrupt their next call.
+static void await_all_at_home(int64_t patience_ns) {
+    if (are_home(false)) return;
+    os_sleep_ns(NAP);
+    await_briefly(spring_until_home, patience_ns);
 }
 
 // A leader between regions holds nobody up. A host's kernel thread is its own, but what it changes
@@ -107,15 +116,21 @@ void overseer_before_call(enum os_call_kind kind) {
     if (kind >= OS_CALL_REACHES) void_review();
     if (kind != OS_CALL_EXTENDS) unfold_caller(kind);
     // A handler sees the thread-local data of the fiber that its kernel thread is running.
-    if (kind == OS_CALL_SIGNALS) await_briefly(all_are_home, PATIENCE_FOR_HOME);
+    if (kind == OS_CALL_SIGNALS) await_all_at_home(PATIENCE_FOR_HOME);
     errno = error;
 }
 
+static bool trap_is_set(void) {
+    struct fiber *self = calling_fiber();
+    return self && load_relaxed(&load_relaxed(&self->carrier)->trap);
+}
+
+// A host of a dissolved plan may be in no list any more, and then needs no trap.
 static bool clear_trap_if_home(void) {
     struct fiber *self = calling_fiber();
-    if (self && !fiber_is_home(self)) return false;
-    if (self) store_relaxed(&self->trap, false);
-    return true;
+    if (!self) os_trap_attach(NULL);
+    if (self && fiber_is_home(self)) store_relaxed(&self->trap, false);
+    return !self || fiber_is_home(self);
 }
 
 // The trap is cleared first for the calls that are made here, and last for the one that sprang it.
@@ -129,7 +144,8 @@ static void before_trapped_call(enum os_call_kind kind) {
 // Without traps a guest could ask the kernel about itself unnoticed, so then teams fold only where
 // the user has asked for it.
 static bool install_traps(void) {
-    static const struct os_trap_listener listener = {clear_trap_if_home, before_trapped_call};
+    static const struct os_trap_listener listener = {trap_is_set, clear_trap_if_home,
+                                                     before_trapped_call};
     store_relaxed(&has_traps, os_traps_install(&listener));
     return load_relaxed(&has_traps) || settings.fold != FOLD_UNSET;
 }
@@ -139,8 +155,8 @@ static void uninstall_traps(void) {
     if (!load_relaxed(&has_traps)) return;
     void_review();
     FOR_EACH_CREW(crew) if (load_seq_cst(&crew->state) != CREW_OPEN) return;
-    await_briefly(all_are_home, TICK);
-    if (!all_are_home()) return;
+    await_all_at_home(TICK);
+    if (!are_home(false)) return;
     store_relaxed(&has_traps, false);
     os_traps_uninstall();
 }

@@ -19,7 +19,7 @@
 #include "os/memory.h"
 
 // Besides the kinds of os/guard.h. The first argument decides the kind of the first three.
-enum { BY_CLOCK = OS_CALL_EXTENDS + 1, BY_NUMBER, BY_OPTION, BY_SIGNAL, FORBIDDEN };
+enum { BY_CLOCK = OS_CALL_EXTENDS + 1, BY_NUMBER, BY_OPTION, FORBIDDEN };
 
 // In the order of strcmp. Code that imports a forbidden name uses a sanitizer, or has the kernel
 // keep state for each thread: restartable sequences, and mutexes that pass on priorities.
@@ -32,7 +32,7 @@ static const struct function {
     {"__lsan_init", FORBIDDEN},
     {"__msan_init", FORBIDDEN},
     {"__rseq_offset", FORBIDDEN},
-    {"__sysv_signal", OS_CALL_EXTENDS},
+    {"__sysv_signal", OS_CALL_SIGNALS},
     {"__tsan_init", FORBIDDEN},
     {"capset", OS_CALL_LASTS},
     {"chdir", OS_CALL_CHANGES_OWN},
@@ -84,12 +84,12 @@ static const struct function {
     {"setresuid", OS_CALL_SIGNALS},
     {"setreuid", OS_CALL_SIGNALS},
     {"setuid", OS_CALL_SIGNALS},
-    {"sigaction", BY_SIGNAL},
+    {"sigaction", OS_CALL_SIGNALS},
     {"sigaltstack", OS_CALL_CHANGES_OWN},
-    {"signal", BY_SIGNAL},
+    {"signal", OS_CALL_SIGNALS},
     {"sigpending", OS_CALL_IS_OWN},
     {"sigprocmask", OS_CALL_CHANGES_OWN},
-    {"sigset", OS_CALL_EXTENDS},
+    {"sigset", OS_CALL_SIGNALS},
     {"sigsuspend", OS_CALL_IS_OWN},
     {"sigtimedwait", OS_CALL_IS_OWN},
     {"sigwait", OS_CALL_IS_OWN},
@@ -137,8 +137,6 @@ any_function *relay_announce(unsigned index, long first_argument) {
     int kind = relays[index].function->kind, selector = (int)first_argument;
     if (kind == BY_NUMBER) kind = kind_of_system_call(first_argument);
     if (kind == BY_OPTION) kind = selector == PR_SET_SECCOMP ? OS_CALL_LASTS : OS_CALL_REACHES;
-    // No trap may be set when the program takes its signal.
-    if (kind == BY_SIGNAL) kind = selector == SIGSYS ? OS_CALL_SIGNALS : OS_CALL_EXTENDS;
     if (kind == BY_CLOCK && (selector < 0 || selector == CLOCK_THREAD_CPUTIME_ID))
         kind = OS_CALL_IS_OWN;
     if (kind != BY_CLOCK) load_relaxed (&listener)((enum os_call_kind)kind);

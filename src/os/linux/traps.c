@@ -9,8 +9,11 @@
 #include <time.h>
 #include <ucontext.h>
 
+#include "base/atomic.h"
+#include "os/clock.h"
 #include "os/context.h"
 #include "os/linux/bare_syscall.h"
+#include "os/threads.h"
 
 enum { SET_DISPATCH = 59, CODE_OF_DISPATCH = 2, HAS_RESTORER = 0x04000000, SYSCALL_LENGTH = 2 };
 
@@ -37,6 +40,7 @@ struct action {
 
 static struct action programs_action;
 static const struct os_trap_listener *listener;
+static _Atomic unsigned springs; // That are being sent.
 
 static void change_action(const struct action *action, struct action *before) {
     bare_syscall(SYS_rt_sigaction, SIGSYS, (long)action, (long)before, sizeof action->mask);
@@ -97,12 +101,21 @@ static void call_listener(enum os_call_kind kind, ucontext_t *context) {
     bare_syscall(SYS_sigaltstack, 0, (long)&context->uc_stack, 0, 0);
 }
 
+// The kernel keeps one SIGSYS for each thread, so a spring that is on its way hides the signal for
+// a trapped call. The instruction for a call leaves its own end in RCX.
+static bool hides_a_call(const greg_t registers[]) {
+    uintptr_t next = (uintptr_t)registers[REG_RIP];
+    return registers[REG_RCX] == registers[REG_RIP] &&
+           (next < (uintptr_t)code_start || next > (uintptr_t)code_end) && listener->is_set();
+}
+
 static void on_trap(int number, siginfo_t *info, void *data) {
     ucontext_t *context = data;
     greg_t *registers = context->uc_mcontext.gregs;
-    if (info->si_code == SI_QUEUE && info->si_value.sival_ptr == &programs_action) {
+    bool is_spring = info->si_code == SI_QUEUE && info->si_value.sival_ptr == &programs_action;
+    if (is_spring && !hides_a_call(registers)) {
         if (!listener->clear_if_home()) call_listener(OS_CALL_WAITS, context);
-    } else if (info->si_code != CODE_OF_DISPATCH) {
+    } else if (!is_spring && info->si_code != CODE_OF_DISPATCH) {
         pass_to_program(number, info, data);
     } else if (listener->clear_if_home()) {
         registers[REG_RIP] -= SYSCALL_LENGTH;
@@ -110,6 +123,7 @@ static void on_trap(int number, siginfo_t *info, void *data) {
         registers[REG_RIP] = (greg_t)return_from_signal;
     } else if (concerns_only_the_process(registers)) {
         registers[REG_RAX] = make_call(registers);
+        registers[REG_RCX] = 0;
     } else {
         call_listener(only_waits(registers) ? OS_CALL_WAITS : OS_CALL_CHANGES_OWN, context);
         registers[REG_RIP] -= SYSCALL_LENGTH;
@@ -145,16 +159,25 @@ bool os_traps_install(const struct os_trap_listener *wanted) {
     return true;
 }
 
+// Ignoring the signal discards the springs that have not arrived yet. The wait has an end because a
+// forked child may have copied the count of a thread that it does not have.
 void os_traps_uninstall(void) {
-    if (os_traps_are_installed()) change_action(&programs_action, NULL);
+    static const struct action ignored = {.handler = (void *)SIG_IGN};
+    if (!os_traps_are_installed()) return;
+    change_action(&ignored, NULL);
+    for (int naps = 0; naps < 1000 && load_seq_cst(&springs); naps++) os_sleep_ns(MILLISECOND);
+    change_action(&ignored, NULL);
+    change_action(&programs_action, NULL);
 }
 
 void os_trap_spring(int id) {
     siginfo_t info = {.si_signo = SIGSYS, .si_code = SI_QUEUE};
     info.si_value.sival_ptr = &programs_action;
+    add_seq_cst(&springs, 1);
     if (os_traps_are_installed())
         bare_syscall(SYS_rt_tgsigqueueinfo, bare_syscall(SYS_getpid, 0, 0, 0, 0), id, SIGSYS,
                      (long)&info);
+    sub_seq_cst(&springs, 1);
 }
 
 #else
