@@ -36,9 +36,9 @@ static int run(job words, char **said) {
     }
     int status;
     if (child < 0 || waitpid(child, &status, 0) < 0) fatal("cannot run %s: %m", words.at[0]);
-    rewind(errors);
     *said = NULL;
-    if (getdelim(said, &(size_t){0}, '\0', errors) <= 0) *said = "";
+    if (fseek(errors, 0, SEEK_SET) != 0 || getdelim(said, &(size_t){0}, '\0', errors) <= 0)
+        *said = "";
     fclose(errors);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

@@ -66,7 +66,7 @@ x++;
             self.assertEqual(sorted(" ".join(pair) for pair in found), targets)
 
     def test_native_architecture_is_the_drivers(self) -> None:
-        on_gpu = [HEDDLE, "run", "--virtual-gpu", "--arch", "sm_120", "--"]
+        on_gpu = (HEDDLE, "run", "--virtual-gpu", "--arch", "sm_120", "--")
         self.output(*on_gpu, HEDDLE, "cc", "--gpu", "-O2", "--offload-arch=native", SAXPY)
         self.assertIn(".target sm_120", self.image())
         self.assertIn("on the device", self.output(*on_gpu, "./a.out"))
