@@ -174,15 +174,16 @@ DEVICE_TEST(wide_integers_convert_to_and_from_reals) {
     CHECK(real == 0x3p100);
 }
 
-#pragma omp begin declare target
-static struct ring {
-    struct ring *volatile next;
-} ring = {&ring};
-#pragma omp end declare target
+static int ring_is_closed(void) {
+    static struct ring {
+        struct ring *volatile next;
+    } ring = {&ring};
+    return ring.next == &ring;
+}
 
 DEVICE_TEST(a_variable_may_start_with_its_own_address) {
 #pragma omp target
-    CHECK(ring.next == &ring);
+    CHECK(ring_is_closed());
 }
 
 DEVICE_TEST(a_combined_loop_ends_at_the_top_of_its_type) {
