@@ -60,10 +60,10 @@ static uint64_t smallness_cost(const struct report *report, const struct row *re
         return 0;
     uint64_t lost = region->lost[LOSS_BARRIERS] + region->lost[LOSS_RUNTIME];
     bool is_contested = has_rivals(report);
-    if (is_slowed_by_rivals(report, region)) return 0;
+    if (is_slowed_by_rivals(report, region) || work_per_step(region) >= SMALL_WORK) return 0;
     if (is_tiny(region)) lost += region->lost[LOSS_IMBALANCE];
     if (is_tiny(region) && !is_contested) lost += region->lost[LOSS_NO_CPU];
-    uint64_t cost = work_per_step(region) < SMALL_WORK ? wall_time(report, region, lost) : 0;
+    uint64_t cost = wall_time(report, region, lost);
     if (is_tiny(region) || !is_contested) cost += folded_stake(report, region);
     uint64_t own = region->capacity - min_u64(region->lost[LOSS_NO_CPU], region->capacity);
     uint64_t time = wall_time(report, region, is_contested ? own : region->capacity);
@@ -161,7 +161,31 @@ static void add_small_regions(struct report *report, bool of_barriers) {
     finding_add(report, finding);
 }
 
+// Neither their size nor a rival explains why these gained nothing from more kernel threads.
+static void add_large_folded_regions(struct report *report) {
+    struct culprits culprits = {0};
+    uint64_t folded_calls = 0;
+    for (size_t i = 0; i < report->row_count && !has_rivals(report); i++) {
+        const struct row *region = report->rows[i];
+        if (!region->totals.folded_calls || work_per_step(region) < SMALL_WORK) continue;
+        culprits_add(&culprits, region, folded_stake(report, region));
+        folded_calls += region->totals.folded_calls;
+    }
+    if (!finding_matters(report, culprits.cost)) return;
+    struct finding finding = culprits_finding(&culprits);
+    finding.has_place = false;
+    finding.problem = format_text(
+        "Heddle folded %s of the calls of regions that are not small, such as %s. It does so when "
+        "it measures no gain from more kernel threads, as where CPUs share a core or memory is the "
+        "limit. About %s is at stake.",
+        as_percent(share_of(folded_calls, culprits.calls)).text,
+        describe_place(report, culprits.rows[0], true), as_time(culprits.cost).text);
+    finding.remedy = "Compare a run with HEDDLE_FOLD=off, and keep that setting if it is faster.";
+    finding_add(report, finding);
+}
+
 void find_small_regions(struct report *report) {
+    add_large_folded_regions(report);
     add_small_regions(report, false);
     add_small_regions(report, true);
 }
