@@ -13,6 +13,7 @@
  * BUG_NO_CASCADE: a sweeper that takes a task calls nobody for the rest.
  * BUG_NO_PASSING_ON: a called thread that may run no task calls nobody in its place.
  * BUG_CALL_IGNORED: a called thread whose own wait is over does not sweep.
+ * BUG_LATE_ARRIVAL: a called thread counts as on its way until after its sweep.
  * BUG_SWEEP_FIRST: a thread sweeps before it enters the roster.
  * BUG_NO_SECOND_LOOK: whoever withdraws a deque does not look at it again.
  * BUG_SILENT_RESTORE: whoever restores a root bit of the work roster calls nobody.
@@ -45,6 +46,7 @@
 #endif
 
 byte rosters[3], roots[3], queued;
+short on_their_way; /* The team's count of sleepers that were called. */
 bool announced[MEMBERS], asleep[MEMBERS];
 
 /* The variables of a walk through the sleepers. */
@@ -85,7 +87,7 @@ inline board_call() {
     :: members != 0 ->
         roster_remove(whom, lowest(members), removed);
         if
-        :: removed -> announced[lowest(members)] = false; break
+        :: atomic { removed -> on_their_way++; announced[lowest(members)] = false }; break
         :: else -> members = members & (members - 1)
         fi
     :: members == 0 && groups != 0 ->
@@ -98,7 +100,13 @@ inline board_call() {
     atomic { whom = 0; groups = 0; members = 0; removed = false }
 }
 
-inline board_advertise() { roster_add(WORK, OWNER); board_call() }
+inline board_advertise() {
+    roster_add(WORK, OWNER);
+    if
+    :: on_their_way <= 0 -> board_call()
+    :: else
+    fi
+}
 
 inline board_withdraw() {
     roster_remove(WORK, OWNER, removed);
@@ -189,12 +197,19 @@ end:       if
        :: has_task || refused
        fi;
        roster_remove(own_roster, me, called);
+#ifdef BUG_LATE_ARRIVAL
        called = !called;
+#else
+       atomic { called = !called; on_their_way = on_their_way - called }
+#endif
        if
        :: sweeps_again -> sweep()
        :: else
        fi;
        count_calls();
+#ifdef BUG_LATE_ARRIVAL
+       on_their_way = on_their_way - called;
+#endif
        do
        :: calls > 0 -> calls--; board_call()
        :: else -> break
