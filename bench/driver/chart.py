@@ -27,8 +27,6 @@ def draw_row(line: Line, front_ends: list[str], y: int) -> list[str]:
     for index, (name, colour) in enumerate(zip(front_ends, COLOURS, strict=True)):
         length = max(1, min(line.cells[name].ratio or 0, LONGEST_BAR) * SCALE)
         shapes.append(box(LEFT, y + index * (BAR_HEIGHT + 1), length, BAR_HEIGHT, colour))
-    if line.target:
-        shapes.append(box(LEFT + line.target * SCALE - 1, y - 1, 2, 2 * BAR_HEIGHT + 3, INK))
     return [*shapes, text(WIDTH - 16, y + 14, ratio_text(line.ratio), 'text-anchor="end"')]
 
 
@@ -69,10 +67,9 @@ def draw_heading(results: Results) -> list[str]:
         text(16, 28, title, 'font-size="17" font-weight="bold"'),
         text(16, 48, f"Shorter is better. {results.machine}.", f'fill="{FAINT}"'),
     ]
-    keys = [*zip(results.names("heddle"), COLOURS, (14, 14), strict=True), ("Target", INK, 2)]
-    for index, (label, colour, width) in enumerate(keys):
+    for index, (label, colour) in enumerate(zip(results.names("heddle"), COLOURS, strict=True)):
         x = 16 + 140 * index
-        shapes += [box(x, 61, width, 12, colour), text(x + width + 6, 72, label)]
+        shapes += [box(x, 61, 14, 12, colour), text(x + 20, 72, label)]
     return shapes
 
 

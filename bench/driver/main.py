@@ -138,7 +138,7 @@ def report(results: Results, output: Path, update_docs: bool) -> None:
 
 
 def main() -> int:
-    """Fails when Heddle gives a wrong result or none. A missed target is reported, not failed."""
+    """Fails when Heddle gives a wrong result or none."""
     arguments = parse_arguments()
     rows = select_rows(arguments.patterns)
     if arguments.list:

@@ -3,13 +3,13 @@
 import json
 import platform
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from statistics import geometric_mean, median, mode
 
 from .contenders import Contender
 from .measure import Measurements, Series, job_of
-from .rows import GROUPS_IN_MEAN, IDLE_ROW, ROWS, Aim, Row
+from .rows import GROUPS_IN_MEAN, IDLE_ROW, ROWS, Row
 
 
 @dataclass
@@ -36,9 +36,6 @@ class Line:
     cells: dict[str, Cell]
     ratio: float | None  # Of Heddle's slower front end to the better peer.
     ratio_of_best: float | None  # The same for their best rounds.
-    target: float | None
-    target_text: str
-    met: bool | None
 
 
 @dataclass
@@ -64,7 +61,10 @@ class Results:
     def load(path: Path) -> "Results":
         data = json.loads(path.read_text())
         lines = [
-            Line(**line | {"cells": {name: Cell(**cell) for name, cell in line["cells"].items()}})
+            Line(
+                **{each.name: line[each.name] for each in fields(Line)}
+                | {"cells": {name: Cell(**cell) for name, cell in line["cells"].items()}}
+            )
             for line in data["lines"]
         ]
         runtimes = [Runtime(**runtime) for runtime in data["runtimes"]]
@@ -130,20 +130,6 @@ def cell_of(series: Series, over: Series | None = None) -> Cell:
     return Cell(median(values), min(values), note=mode(series.notes), rounds=values)
 
 
-def judge(
-    row: Row, threads: int, ours: list[float], ratio: float | None
-) -> tuple[str, bool | None]:
-    """Returns the target in words, and whether Heddle's figures meet it."""
-    if row.target is None:
-        return "", None
-    if row.aim is Aim.OF_PEER:
-        return f"{row.target:.1f}", None if ratio is None else ratio <= row.target
-    if row.aim is Aim.AT_MOST:
-        return f"at most {row.target:g}", max(ours) <= row.target if ours else None
-    least = row.target * threads
-    return f"at least {least:.3g}", min(ours) >= least if ours else None
-
-
 def line_of(row: Row, threads: int, contenders: list[Contender], measured: Measurements) -> Line:
     series = {c: [measured[job_of(run, threads), c] for run in row.runs] for c in contenders}
     cells = {contender: cell_of(*series[contender]) for contender in contenders}
@@ -158,20 +144,15 @@ def line_of(row: Row, threads: int, contenders: list[Contender], measured: Measu
 
     broken = any(cell.failure for c, cell in cells.items() if c.role == "heddle")
     ratio = ratio_of_best = None
-    if row.aim is Aim.OF_PEER and figures("peer"):
+    if row.has_ratio and figures("peer"):
         for cell in cells.values():
             cell.ratio = None if cell.median is None else cell.median / min(figures("peer"))
         if not broken:
             ratio = max(figures("heddle")) / min(figures("peer"))
             ratio_of_best = max(best("heddle")) / min(best("peer"))
-    text, met = judge(row, threads, figures("heddle"), ratio)
     unit = "x" if row.over else max(each[0].unit for each in series.values())
     named = {contender.name: cell for contender, cell in cells.items()}
-    met = False if broken else met
-    ratios = ratio, ratio_of_best
-    return Line(
-        row.name, row.group, row.title, threads, unit, named, *ratios, row.target, text, met
-    )
+    return Line(row.name, row.group, row.title, threads, unit, named, ratio, ratio_of_best)
 
 
 def describe_machine(cpus: int) -> str:

@@ -1,7 +1,6 @@
-"""The rows of the table: what each one runs, and its target."""
+"""The rows of the table, and what each one runs."""
 
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from pathlib import Path
 
 HYBRID_MACHINE = Path(__file__).resolve().parent.parent / "hybrid.xml"
@@ -20,21 +19,18 @@ class Run:
     cold: bool = False  # One sample in a fresh process.
 
 
-class Aim(Enum):
-    OF_PEER = auto()  # At most this ratio to the better peer.
-    AT_MOST = auto()
-    PER_THREAD = auto()  # At least this much for each thread.
-
-
 @dataclass(frozen=True)
 class Row:
     name: str
     group: str
     title: str
     run: Run
-    target: float | None = None
-    aim: Aim = Aim.OF_PEER
     over: Run | None = None  # The figure is that of `run` divided by that of this.
+
+    @property
+    def has_ratio(self) -> bool:
+        """Whether the figure is a time, which is set against the better peer's."""
+        return self.over is None and self.group != "resources"
 
     @property
     def runs(self) -> list[Run]:
@@ -68,13 +64,11 @@ TRANSFERS = {
     "dynamic_short": 2,
     "ordered": 1,
 }
-MEAN_TARGET = 0.5
-WORST_ROW_TARGET = 1.1
 
 
-def plain(group: str, *entries: tuple[str, str, float | None]) -> list[Row]:
+def plain(group: str, *entries: tuple[str, str]) -> list[Row]:
     """Rows that run the benchmark of their own name as it is."""
-    return [Row(name, group, title, Run(name), target) for name, title, target in entries]
+    return [Row(name, group, title, Run(name)) for name, title in entries]
 
 
 def program_rows() -> list[Row]:
@@ -94,11 +88,8 @@ def program_rows() -> list[Row]:
     for name, title in (of_tasks | of_regions).items():
         run = Run(name, every=2)
         alone = replace(run, threads=1)
-        efficiency = 0.85 if name in of_tasks else None
-        rows.append(Row(name, "programs", title, run, 1.0))
-        rows.append(
-            Row(f"{name}_speedup", "speedups", title, alone, efficiency, Aim.PER_THREAD, run)
-        )
+        rows.append(Row(name, "programs", title, run))
+        rows.append(Row(f"{name}_speedup", "speedups", title, alone, run))
     return rows
 
 
@@ -110,59 +101,59 @@ def growth_rows() -> list[Row]:
         "task_chain": "Chain of dependences",
     }
     return [
-        Row(f"{name}_x10", "growth", title, Run(name, times=10), 1.2, Aim.AT_MOST, Run(name))
+        Row(f"{name}_x10", "growth", title, Run(name, times=10), Run(name))
         for name, title in titles.items()
     ]
 
 
 def memory_row(name: str, title: str) -> Row:
-    return Row(name, "resources", title, Run(name, every=10, cold=True), 64, Aim.AT_MOST)
+    return Row(name, "resources", title, Run(name, every=10, cold=True))
 
 
-def slowed_row(name: str, schedule: str, run: Run, target: float | None = None) -> Row:
+def slowed_row(name: str, schedule: str, run: Run) -> Row:
     title = f"One slow thread (emulated): {schedule}"
-    return Row(name, "placement", title, replace(run, threads=2), target)
+    return Row(name, "placement", title, replace(run, threads=2))
 
 
 # fmt: off
 ROWS = [
     *plain("constructs",
-           ("parallel", "Empty parallel region", 0.5),
-           ("reduction", "`parallel for reduction`, 16 iterations", 0.6),
-           ("barrier", "Barrier", 0.8),
-           ("single", "`single`", 0.8),
-           ("dynamic_1", "`dynamic,1`, per iteration", 0.7),
-           ("dynamic_short", "64-iteration `dynamic,4` loop", 0.6),
-           ("critical", "Contended `critical`", 1.0),
-           ("lock", "Uncontended lock and unlock", 1.0),
-           ("ordered", "`ordered`, per iteration", 1.0)),
+           ("parallel", "Empty parallel region"),
+           ("reduction", "`parallel for reduction`, 16 iterations"),
+           ("barrier", "Barrier"),
+           ("single", "`single`"),
+           ("dynamic_1", "`dynamic,1`, per iteration"),
+           ("dynamic_short", "64-iteration `dynamic,4` loop"),
+           ("critical", "Contended `critical`"),
+           ("lock", "Uncontended lock and unlock"),
+           ("ordered", "`ordered`, per iteration")),
     *plain("tasks",
-           ("task_producer", "One producer, empty tasks", 0.5),
-           ("task_tree", "Binary tree with `taskwait`", 0.2),
-           ("task_wavefront", "64 x 64 wavefront of dependences", 0.5),
-           ("taskloop", "`taskloop grainsize(1)`", 1.0)),
-    *plain("waiting", (IDLE_ROW, "CPU burnt in a 20 ms pause", 0.1)),
+           ("task_producer", "One producer, empty tasks"),
+           ("task_tree", "Binary tree with `taskwait`"),
+           ("task_wavefront", "64 x 64 wavefront of dependences"),
+           ("taskloop", "`taskloop grainsize(1)`")),
+    *plain("waiting", (IDLE_ROW, "CPU burnt in a 20 ms pause")),
     Row("crowded_barrier", "waiting", "Barrier, four threads per CPU",
-        Run("crowded_barrier", crowding=4), 0.8),
-    Row("nested", "waiting", "Nested region, two threads per CPU", Run("nested", crowding=1), 0.7),
+        Run("crowded_barrier", crowding=4)),
+    Row("nested", "waiting", "Nested region, two threads per CPU", Run("nested", crowding=1)),
     Row("two_processes", "waiting", "Two processes on the same CPUs",
-        Run("two_processes", crowding=1), 1.0),
-    *plain("waiting", ("gaps", "Regions 10 us to 1 ms apart, wall time", 1.0)),
+        Run("two_processes", crowding=1)),
+    *plain("waiting", ("gaps", "Regions 10 us to 1 ms apart, wall time")),
     *plain("wake",
-           ("after_10us", "After 10 us", None),
-           ("after_100us", "After 100 us", None),
-           ("after_1ms", "After 1 ms", None)),
+           ("after_10us", "After 10 us"),
+           ("after_100us", "After 100 us"),
+           ("after_1ms", "After 1 ms")),
     Row("bound_parallel", "placement", "Bound region over unbound region",
-        Run("parallel", environment=BOUND), 1.1, Aim.AT_MOST, Run("parallel")),
+        Run("parallel", environment=BOUND), Run("parallel")),
     slowed_row("slowed_static", "`static`", Run("slowed_static")),
-    slowed_row("slowed_dynamic", "`dynamic,1`", Run("slowed_dynamic"), 1.0),
+    slowed_row("slowed_dynamic", "`dynamic,1`", Run("slowed_dynamic")),
     slowed_row("slowed_weighted", "`dynamic,1`, speeds known",
-               Run("slowed_dynamic", environment=TOLD_OF_SLOW_CORE), 1.0),
+               Run("slowed_dynamic", environment=TOLD_OF_SLOW_CORE)),
     *program_rows(),
     *growth_rows(),
     memory_row("queue_memory", "Peak memory, a million queued tasks"),
     memory_row("chain_memory", "Peak memory, a chain of 500,000 tasks"),
-    Row("startup", "resources", "System calls beyond a bare core's", STARTUP, 30, Aim.AT_MOST),
+    Row("startup", "resources", "System calls beyond a bare core's", STARTUP),
 ]
 # fmt: on
 ROWS.sort(key=lambda row: list(GROUPS).index(row.group))

@@ -4,7 +4,7 @@ import html
 from itertools import groupby
 
 from .results import Cell, Line, Results
-from .rows import GROUPS, MEAN_TARGET, TRANSFERS, WORST_ROW_TARGET
+from .rows import GROUPS, TRANSFERS
 
 BEGIN_MARKER = "<!-- results: begin -->"
 END_MARKER = "<!-- results: end -->"
@@ -28,15 +28,14 @@ def cell_text(cell: Cell) -> str:
 
 
 def columns(line: Line) -> list[str]:
-    verdict = {True: "met", False: "missed", None: ""}[line.met]
     cells = map(cell_text, line.cells.values())
     of_best = f" ({ratio_text(line.ratio_of_best)})" if line.ratio_of_best else ""
-    return [line.unit, *cells, ratio_text(line.ratio) + of_best, line.target_text, verdict]
+    return [line.unit, *cells, ratio_text(line.ratio) + of_best]
 
 
 def headings(results: Results) -> list[str]:
     names = (runtime.name for runtime in results.runtimes)
-    return ["Unit", *names, "Ratio", "Target", ""]
+    return ["Unit", *names, "Ratio"]
 
 
 def introduction(results: Results) -> list[str]:
@@ -55,11 +54,11 @@ def summary(results: Results, threads: int) -> list[str]:
         return []
     rows = f"all {mean.rows}" if mean.rows == mean.of_rows else f"{mean.rows} of the {mean.of_rows}"
     return [
-        f"Geometric mean over {rows} construct rows: {ratio_text(mean.all_rows)} "
-        f"(target {MEAN_TARGET}); without the idle row: {ratio_text(mean.without_idle)}.",
+        f"Geometric mean over {rows} construct rows: {ratio_text(mean.all_rows)}; "
+        f"without the idle row: {ratio_text(mean.without_idle)}.",
         f"The same for the best rounds: {ratio_text(mean.of_best)} "
         f"and {ratio_text(mean.of_best_without_idle)}.",
-        f"Highest ratio: {ratio_text(mean.worst)} in {mean.worst_row} (target {WORST_ROW_TARGET}).",
+        f"Highest ratio: {ratio_text(mean.worst)} in {mean.worst_row}.",
     ]
 
 
@@ -123,7 +122,7 @@ def as_markdown(results: Results) -> str:
         out += [f"### {threads} threads", "", *bullets(summary(results, threads))]
         for group, members in groupby(results.at(threads), lambda line: line.group):
             out.append(markdown_row([GROUPS[group], *headings(results)]))
-            out.append("|---|---|" + "--:|" * (len(results.runtimes) + 2) + "---|")
+            out.append("|---|---|" + "--:|" * (len(results.runtimes) + 1))
             out += [*(markdown_row([line.title, *columns(line)]) for line in members), ""]
         out += bullets(remarks(results.at(threads)))
         out += hand_offs(results) if threads == 2 else []

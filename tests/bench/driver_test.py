@@ -42,14 +42,16 @@ class DriverTest(unittest.TestCase):
         for line in results["lines"]:
             figures = [cell["median"] for cell in line["cells"].values()]
             self.assertAlmostEqual(line["ratio"], max(figures[:2]) / min(figures[2:]))
-            self.assertEqual(line["met"], line["ratio"] <= line["target"])
         product = math.prod(line["ratio"] for line in results["lines"])
         self.assertAlmostEqual(results["means"]["2"]["all_rows"], math.sqrt(product))
 
     def test_saved_results_give_the_same_reports_and_text_stays_text(self) -> None:
         results = self.measure("--peers", "system", "--threads", "2,3", "lock", "queens*")
         results["machine"] = "<b>A|B</b> & C"
-        (self.output / "carried.json").write_text(json.dumps(results))
+        lines = [
+            line | {"target": 0.5, "target_text": "", "met": True} for line in results["lines"]
+        ]
+        (self.output / "carried.json").write_text(json.dumps(results | {"lines": lines}))
         self.assertEqual(self.measure("--load", self.output / "carried.json"), results)
         self.assertIn("&lt;b&gt;A\\|B", (self.output / "results.md").read_text())
         chart = "".join(ElementTree.parse(self.output / "results.svg").getroot().itertext())
