@@ -60,13 +60,9 @@ class Results:
     @staticmethod
     def load(path: Path) -> "Results":
         data = json.loads(path.read_text())
-        lines = [
-            Line(
-                **{each.name: line[each.name] for each in fields(Line)}
-                | {"cells": {name: Cell(**cell) for name, cell in line["cells"].items()}}
-            )
-            for line in data["lines"]
-        ]
+        for line in data["lines"]:
+            line["cells"] = {name: Cell(**cell) for name, cell in line["cells"].items()}
+        lines = [Line(*(line[each.name] for each in fields(Line))) for line in data["lines"]]
         runtimes = [Runtime(**runtime) for runtime in data["runtimes"]]
         return Results(data["machine"], data["method"], runtimes, Cell(**data["floor"]), lines)
 

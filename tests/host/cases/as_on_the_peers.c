@@ -143,7 +143,7 @@ TEST(a_nowait_reduction_does_not_wait_for_a_teammate_that_waits_for_it) {
 
 TEST(a_waiter_gets_a_lock_that_its_holder_keeps_taking_again) {
     omp_lock_t lock;
-    int served = 0;
+    _Atomic int served = 0;
     omp_init_lock(&lock);
 #pragma omp parallel num_threads(6)
     {
