@@ -73,13 +73,14 @@ bench-scale:
 
 # The DLLs and heddle.exe for x86-64, in build/windows/bin, and their tests under Wine.
 .PHONY: windows test-windows test-windows-short bench-windows
+windows_configure = cmake -S . -B $(BUILD)/windows --toolchain cmake/mingw.cmake $(CMAKE_FLAGS)
 windows_build = MAKEFLAGS=--no-print-directory cmake --build $(BUILD)/windows --parallel $(JOBS)
 windows_test = ctest --test-dir $(BUILD)/windows --parallel $(JOBS) --output-on-failure $(CTEST_FLAGS)
 windows_wine = tests/windows/wine $(abspath $(BUILD))/windows/wine
 
 windows:
 	@scripts/install-packages windows
-	@cmake -S . -B $(BUILD)/windows --toolchain cmake/mingw.cmake $(CMAKE_FLAGS)
+	@$(windows_configure)
 	@$(windows_build)
 
 test-windows: windows
@@ -89,8 +90,13 @@ test-windows: windows
 	@$(windows_build) --target tests
 	@$(windows_test)
 
-test-windows-short: windows
-	@scripts/install-packages wine
+# For CI: a quicker build, in a folder of its own, in which warnings are errors.
+test-windows-short: override BUILD := $(BUILD)/short
+test-windows-short: override CMAKE_FLAGS += -DHEDDLE_LTO=OFF -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_C_FLAGS=-O1 -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
+test-windows-short:
+	@scripts/install-packages windows wine
+	@$(windows_configure)
 	@scripts/fetch-windows-peers $(BUILD)/windows/peers runtime
 	@$(windows_build) --target short-tests
 	@$(windows_test) --label-regex short

@@ -35,9 +35,9 @@ class Wheels(InFolder):
         site = self.install()
         folder = self.folder_with(PROGRAMS / "which.exe", *gcc_runtime())
         for command in (
-            [site / "bin/heddle.exe", "run", "which"],
-            [PYTHON, "-m", "heddle", "run", "which"],
-            [PYTHON, "-c", "import heddle, subprocess; subprocess.run('which')"],
+            (site / "bin/heddle.exe", "run", "which"),
+            (PYTHON, "-m", "heddle", "run", "which"),
+            (PYTHON, "-c", "import heddle, subprocess; subprocess.run('which')"),
         ):
             result = wine(*command, cwd=folder, PYTHONPATH=windows_path(site))
             self.assert_output(result, "worker 'heddle")

@@ -15,23 +15,32 @@ from sklearn import cluster, datasets, ensemble
 
 kernel: Any = getattr(ctypes, "windll").kernel32  # noqa: B009
 kernel.OpenThread.restype = ctypes.c_void_p
-# Thread numbers are multiples of four, and a small installation of Wine has only small ones.
-THREAD_IDS = range(4, 1 << 16, 4)
-QUERY_THREAD = 0x0800
+kernel.CreateToolhelp32Snapshot.restype = ctypes.c_void_p
+QUERY_THREAD, SNAP_THREADS = 0x0800, 4
+
+
+def thread_ids() -> list[int]:
+    snapshot = ctypes.c_void_p(kernel.CreateToolhelp32Snapshot(SNAP_THREADS, 0))
+    entry = (ctypes.c_uint32 * 7)(28)  # Its size, a count, the thread, its process, and more.
+    found = []
+    while kernel.Thread32Next(snapshot, entry):
+        if entry[3] == kernel.GetCurrentProcessId():
+            found.append(entry[2])
+    kernel.CloseHandle(snapshot)
+    return found
 
 
 def workers() -> dict[int, int]:
     """The CPU time, in units of 100 ns, of each thread of this process that Heddle has named."""
     found = {}
-    for number in THREAD_IDS:
+    for number in thread_ids():
         if not (handle := ctypes.c_void_p(kernel.OpenThread(QUERY_THREAD, False, number))):
             continue
         name = ctypes.c_wchar_p()
         times = [ctypes.c_uint64() for _ in range(4)]
         kernel.GetThreadDescription(handle, ctypes.byref(name))
         kernel.GetThreadTimes(handle, *map(ctypes.byref, times))
-        own = kernel.GetProcessIdOfThread(handle) == kernel.GetCurrentProcessId()
-        if own and (name.value or "").startswith("heddle"):
+        if (name.value or "").startswith("heddle"):
             found[number] = times[3].value
         kernel.CloseHandle(handle)
     return found
@@ -57,7 +66,7 @@ def main() -> None:
     if sys.argv[1:] == ["import"]:
         with threadpoolctl.threadpool_limits(1):
             before = sum(workers().values())
-            jobs["boosting"]()  # type: ignore[no-untyped-call]
+            jobs["boosting"]()
             report["limited_worker_time"] = sum(workers().values()) - before
         report["libraries"] = heddle.info().libraries
     json.dump(report, sys.stdout)
