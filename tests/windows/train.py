@@ -47,13 +47,13 @@ def workers() -> dict[int, int]:
 
 
 def main() -> None:
-    data, labels = datasets.make_classification(n_samples=20000, n_features=20, random_state=1)
-    boosted = ensemble.HistGradientBoostingClassifier(max_iter=30, random_state=1)
+    data, labels = datasets.make_classification(n_samples=12000, n_features=20, random_state=1)
+    boosted = ensemble.HistGradientBoostingClassifier(max_iter=15, random_state=1)
     light = {"objective": "binary", "deterministic": True, "force_row_wise": True, "verbose": -1}
     jobs = {
         "boosting": lambda: boosted.fit(data, labels).predict_proba(data),
         "k-means": lambda: cluster.KMeans(8, n_init=2, random_state=1).fit_predict(data),
-        "lightgbm": lambda: lightgbm.train(light, lightgbm.Dataset(data, labels), 60).predict(data),
+        "lightgbm": lambda: lightgbm.train(light, lightgbm.Dataset(data, labels), 30).predict(data),
     }
     results, worker_time = {}, {}
     for name, job in jobs.items():
