@@ -28,7 +28,8 @@ static COLD void announce(uint64_t trip_count, struct chunk chunk, const void *c
 
 // One thread's part of a static loop. The program runs `count` chunks: the first is from `begin` to
 // `end`, and each lies `stride` after the one before. A chunk that begins at `last_begin` is the
-// loop's last, and the program then ends it at the loop's own bound.
+// loop's last, and the program then ends it at the loop's own bound. For chunks of one
+// iteration it asks for only one of the two bounds, so such chunks are never joined.
 struct part {
     uint64_t count, begin, end, stride, last_begin;
 };
@@ -48,7 +49,7 @@ static ALWAYS_INLINE struct part share_in_turn(struct space space, int64_t chunk
                                                const void *caller) {
     const struct member *member = thread_current()->member;
     unsigned size = member_team_size(member), number = member_number(member);
-    if (size == 1) return share_evenly(space, true, caller);
+    if (size == 1 && chunk_size != 1) return share_evenly(space, true, caller);
     uint64_t length = min_u64(chunk_size > 0 ? chunk_size : 1, max_u64(space.trip_count, 1));
     uint64_t chunks = divide_up(space.trip_count, length), begin = number * length;
     struct chunk first = {begin, number < chunks ? min_u64(begin + length, space.trip_count) : 0};
@@ -111,8 +112,8 @@ static NOINLINE struct chunk next_or_end(struct member *member, const void *call
         struct part part =                                                                         \
             share_in_turn(space_of(first, last, step, first <= last, largest), chunk, CALLER);     \
         *count = (type)part.count;                                                                 \
-        *begin = (type)part.begin;                                                                 \
-        *end = (type)part.end;                                                                     \
+        if (begin) *begin = (type)part.begin;                                                      \
+        if (end) *end = (type)part.end;                                                            \
         *stride = (type)part.stride;                                                               \
         if (last_begin) *last_begin = (type)part.last_begin;                                       \
     }                                                                                              \

@@ -148,6 +148,19 @@ TEAM_TEST(a_static_loop_deals_out_its_chunks) {
     try_loops(run_on_request, STATIC | HAS_CHUNK, chunks_go_round);
 }
 
+static void add_singly(_Atomic int *sum) {
+    int count, value, stride;
+    _vcomp_for_static_init(1, 10, 1, 1, &count, NULL, &value, &stride, NULL);
+    for (; count > 0; count--, value += stride) *sum += value;
+    _vcomp_for_static_end();
+}
+
+TEAM_TEST(a_static_loop_with_chunks_of_one_asks_for_one_bound) {
+    _Atomic int sum = 0;
+    _vcomp_fork(true, 1, add_singly, &sum);
+    CHECK_EQ(sum, 55);
+}
+
 TEAM_TEST(dynamic_and_guided_loops_give_chunks_in_rising_order) {
     try_loops(run_on_request, DYNAMIC | HAS_CHUNK, chunks_stay_whole);
     try_loops(run_on_request, GUIDED | HAS_CHUNK, NULL);
