@@ -89,6 +89,9 @@ static NOINLINE void begin(unsigned flags, struct space space, int64_t chunk, co
     bool in_parts = schedule.kind == SCHEDULE_STATIC && !schedule.chunk;
     loop->bound = in_parts ? value_at(&space, space.trip_count - 1) : space.last;
     loop_begin(self->member, space.trip_count, schedule, WORK_LOOP, caller);
+    // For such chunks the compiler runs one iteration after each request, and ignores the end.
+    if (schedule.chunk == 1 && (kind == VCOMP_STATIC || kind == VCOMP_DYNAMIC))
+        loop_keep_iterations_apart(self->member);
 }
 
 // No call marks the end of such a loop, so the request that gets nothing ends it.

@@ -76,6 +76,11 @@ void loop_begin(struct member *member, uint64_t trip_count, struct schedule sche
     if (loop->ordered && loop->is_static) loop->share = workshare_next(member);
 }
 
+void loop_keep_iterations_apart(struct member *member) {
+    member->loop.paced = false;
+    set_chunks(&member->loop, 1);
+}
+
 // The iterations of `count` chunks from `index`, which may be past the end.
 static struct chunk chunks_at(const struct loop *loop, uint64_t index, uint64_t count) {
     if (index >= loop->chunk_count) return (struct chunk){0};

@@ -30,6 +30,10 @@ static inline struct chunk static_share(uint64_t trip_count, unsigned number, un
 void loop_begin(struct member *member, uint64_t trip_count, struct schedule schedule,
                 enum work_kind kind, const void *caller);
 
+// After loop_begin with monotonic chunks of one iteration: each request then gets only one, though
+// the core would otherwise join them where nobody can tell.
+void loop_keep_iterations_apart(struct member *member);
+
 // An empty chunk says that there are no more. A thread gets nothing after the loop's last
 // iteration, since both compilers copy lastprivate values out after a thread's final chunk.
 struct chunk loop_next_slowly(struct member *member);

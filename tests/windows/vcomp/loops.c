@@ -161,6 +161,19 @@ TEAM_TEST(a_static_loop_with_chunks_of_one_asks_for_one_bound) {
     CHECK_EQ(sum, 55);
 }
 
+static void request_singly(_Atomic int *count) {
+    for (int round = 0; round < 20; round++) {
+        _vcomp_for_dynamic_init((round % 4 ? DYNAMIC : STATIC) | HAS_CHUNK | UP, 1, 5000, 1, 1);
+        for (int begin, end; _vcomp_for_dynamic_next(&begin, &end); ++*count) CHECK_EQ(begin, end);
+    }
+}
+
+TEAM_TEST(chunks_of_one_iteration_are_never_joined) {
+    _Atomic int count = 0;
+    _vcomp_fork(true, 1, request_singly, &count);
+    CHECK_EQ(count, 20 * 5000);
+}
+
 TEAM_TEST(dynamic_and_guided_loops_give_chunks_in_rising_order) {
     try_loops(run_on_request, DYNAMIC | HAS_CHUNK, chunks_stay_whole);
     try_loops(run_on_request, GUIDED | HAS_CHUNK, NULL);
