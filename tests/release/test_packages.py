@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from releases import CACHE, NATIVE, released
-from support import ON_HEDDLE, PROJECT, CommandTest, Word
+from support import ENVIRONMENT, ON_HEDDLE, PROJECT, CommandTest, Word
 
 LIBRARIES = ("auditwheel", "ipykernel", "nbclient", "scikit-learn", "torch", "xgboost-cpu")
 PIP = ("-m", "pip", "--quiet", "--disable-pip-version-check")
@@ -101,8 +101,8 @@ class Conda(CommandTest):
         recipe = PROJECT / "packaging/conda"
         command: list[Word] = [builder / "bin/rattler-build", "build", "--recipe", recipe]
         command += ["--channel", "conda-forge", "--output-dir", self.folder / "channel"]
-        built = self.attempt(*command, PATH=f"{builder}/bin:{os.environ['PATH']}")
-        self.assertEqual(built.returncode, 0, built.stderr)
+        path = f"{builder}/bin:{os.environ['PATH']}"
+        subprocess.run(command, env=ENVIRONMENT | {"PATH": path}, check=True)
         channel = (self.folder / "channel").as_uri()
         subprocess.run([*CONDA[:-2], "-c", channel, *CONDA[-2:], "--prefix", prefix, "heddle",
                         "python=3.11", "libgomp"], check=True)  # fmt: skip

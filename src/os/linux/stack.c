@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <unwind.h>
 
 struct walk {
@@ -33,6 +36,18 @@ struct os_stack os_stack_bounds(void) {
         pthread_attr_getstack(&attributes, &low, &size);
         pthread_attr_destroy(&attributes);
     }
+#ifndef __GLIBC__
+    // Of the first thread's stack, musl reports only the part that has been used so far.
+    struct rlimit limit;
+    if (low && syscall(SYS_gettid) == getpid() && !getrlimit(RLIMIT_STACK, &limit)) {
+        // The arguments and the environment, above it, may take a quarter of the limit.
+        size_t usable = (limit.rlim_cur < 1UL << 30 ? limit.rlim_cur : 1UL << 30) / 4 * 3;
+        if (usable > size) {
+            low = (char *)low + size - usable;
+            size = usable;
+        }
+    }
+#endif
     errno = error;
     return (struct os_stack){low, low ? (char *)low + size : NULL};
 }
