@@ -169,26 +169,40 @@ static const struct known_pool *find_known_pool(int process) {
     return first < COUNT_OF(known_pools) ? &known_pools[first] : NULL;
 }
 
-static unsigned count_threads(int process) {
+// Heddle's own threads have its name, also those that run no OpenMP code.
+static bool is_outside_openmp(const struct watch *watch, int process, int thread) {
+    FOR_EACH (known, watch->watched) {
+        if (known->thread == thread) return false;
+    }
+    char name[48];
+    snprintf(name, sizeof name, "task/%d/comm", thread);
+    FILE *file = open_in_process(process, name);
+    bool is_read = file && fgets(name, sizeof name, file);
+    if (file) fclose(file);
+    return is_read && strncmp(name, "heddle-", strlen("heddle-")) != 0;
+}
+
+static unsigned count_other_threads(const struct watch *watch, int process) {
     char *path = format_text("/proc/%d/task", process);
     DIR *tasks = opendir(path);
     unsigned count = 0;
-    for (struct dirent *task; tasks && (task = readdir(tasks));) count += task->d_name[0] != '.';
+    for (struct dirent *task; tasks && (task = readdir(tasks));)
+        count += task->d_name[0] != '.' &&
+                 is_outside_openmp(watch, process, (int)strtol(task->d_name, NULL, 10));
     if (tasks) closedir(tasks);
     free(path);
     return count;
 }
 
 // Counts the threads outside OpenMP, and looks for a library that is known to keep some.
-static void take_census(struct contention *contention, unsigned team_threads) {
+static void take_census(struct contention *contention) {
     unsigned threads = 0;
     FOR_EACH (watched, contention->watch->watched) {
         if (watched->thread) continue;
-        threads += count_threads(watched->process);
+        threads += count_other_threads(contention->watch, watched->process);
         if (!contention->pool) contention->pool = find_known_pool(watched->process);
     }
-    if (threads > team_threads + contention->pool_threads)
-        contention->pool_threads = threads - team_threads;
+    contention->pool_threads = threads;
 }
 
 // Rivals get a little blame even when nobody was starved, since Heddle may have folded its teams
@@ -229,7 +243,7 @@ static void add_interval(struct contention *contention, struct interval *interva
     if ((double)interval->used[RIVAL_POOL] < LEAST_RIVAL * (double)interval->length ||
         contention->observed < watch->next_census)
         return;
-    take_census(contention, interval->threads);
+    take_census(contention);
     watch->next_census = 4 * contention->observed;
 }
 
