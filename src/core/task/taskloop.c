@@ -1,7 +1,6 @@
-// A taskloop's tasks are made only when a thread is about to run them. The loop is one task at
-// first, a *runner*, which queues further runners until there is one for each thread. Each runner
-// claims tasks from a shared counter, in rising order, and waits for the runners that it has
-// queued. So the first runner completes only when the whole loop has.
+// A taskloop's tasks are made only when a thread is about to run them. The loop is queued as one
+// task for each thread, a *runner*, and each runner claims tasks from a shared counter, in rising
+// order. No runner waits for another, since its thread may be needed for some other task.
 //
 // A runner claims several tasks at once when they prove to be tiny. It takes them one by one out of
 // its *batch*, and so can any other runner. A runner leaves only when the counter and all batches
@@ -39,9 +38,10 @@ struct plan {
     struct taskloop loop;
     uint64_t count, length, longer;
     unsigned runners;
-    struct batch *batches; // One for each runner; NULL if tasks are claimed singly.
+    _Atomic unsigned runners_left; // The last one frees the plan.
+    struct batch *batches;         // One for each runner; NULL if tasks are claimed singly.
     _Atomic bool has_batched;
-    _Alignas(CACHE_LINE) _Atomic uint64_t next; // The first task that no runner has claimed.
+    LINE_ALIGNED _Atomic uint64_t next; // The first task that no runner has claimed.
 };
 
 struct runner {
@@ -153,45 +153,37 @@ static void run_tasks(struct thread *self, struct runner *runner) {
     }
 }
 
-// The tasks in batches count too, since they may be waiting behind long ones.
-static bool has_tasks_left(struct plan *plan) {
-    if (load_acquire(&plan->next) < plan->count) return true;
-    for (unsigned i = 0; load_relaxed(&plan->has_batched) && i < plan->runners; i++) {
-        uint64_t word = load_relaxed(&plan->batches[i].word);
-        if (word >= BATCH_FILLING || batch_has_tasks(word)) return true;
-    }
-    return false;
-}
-
-static void run_runner(void *payload) { // NOLINT(misc-no-recursion)
-    enum { RADIX = 4 };
-    struct thread *self = thread_peek();
+static void run_runner(void *payload) {
     struct runner runner = *(struct runner *)payload;
     struct plan *plan = runner.plan;
-    unsigned first = RADIX * runner.number + 1;
-    for (unsigned i = first; i < min_u64(first + RADIX, plan->runners) && has_tasks_left(plan);
-         i++) {
-        struct task *task =
-            task_create(self, run_runner, sizeof runner, _Alignof(struct runner), 0);
-        *(struct runner *)task->payload = (struct runner){.plan = plan, .number = i};
-        task_defer(self, task);
-    }
-    run_tasks(self, &runner);
-    taskwait(self, NULL);
+    run_tasks(thread_peek(), &runner);
+    if (sub_acq_rel(&plan->runners_left, 1) != 1) return;
+    if (plan->loop.dispose) plan->loop.dispose(&plan->loop);
+    free(plan);
 }
 
-static void run_plan(void *payload) {
-    const struct member *member = thread_peek()->member;
-    struct plan *plan = payload;
-    plan->runners = member->alone ? 1 : min_u64(member_team_size(member), plan->count);
-    if (plan->runners > 1 && plan->count / plan->runners >= FEWEST_TASKS_FOR_BATCHES &&
-        plan->count < UINT64_MAX >> (BATCH_SHIFT + 2))
-        plan->batches = try_allocate_lines(plan->runners * sizeof *plan->batches);
-    for (unsigned i = 0; plan->batches && i < plan->runners; i++)
+// Returns false if there is no memory for the plan.
+static bool create_runners(struct thread *self, const struct plan *draft, const void *caller) {
+    const struct member *member = self->member;
+    unsigned runners = member->alone ? 1 : min_u64(member_team_size(member), draft->count);
+    bool has_batches = runners > 1 && draft->count / runners >= FEWEST_TASKS_FOR_BATCHES &&
+                       draft->count < UINT64_MAX >> (BATCH_SHIFT + 2);
+    struct plan *plan =
+        try_allocate_lines(sizeof *plan + (has_batches ? runners : 0) * sizeof(struct batch));
+    if (!plan) return false;
+    *plan = *draft;
+    plan->runners = runners;
+    store_relaxed(&plan->runners_left, runners);
+    plan->batches = has_batches ? (struct batch *)(plan + 1) : NULL;
+    for (unsigned i = 0; has_batches && i < runners; i++)
         store_relaxed(&plan->batches[i].word, BATCH_EMPTY);
-    run_runner(&(struct runner){.plan = plan});
-    free(plan->batches);
-    if (plan->loop.dispose) plan->loop.dispose(&plan->loop);
+    for (unsigned i = 0; i < runners; i++) {
+        struct task *task =
+            task_create(self, run_runner, sizeof(struct runner), _Alignof(struct runner), 0);
+        *(struct runner *)task->payload = (struct runner){.plan = plan, .number = i};
+        task_submit(self, task, NULL, caller);
+    }
+    return true;
 }
 
 static void create_each(struct thread *self, const struct plan *plan, const void *caller) {
@@ -212,12 +204,7 @@ void taskloop_run(struct thread *self, const struct taskloop *loop, const void *
              .count = loop->trip_count, .length = plan.length, .longer = plan.longer}),
          WORK_TASKLOOP);
     if (loop->eager || plan.count <= 1 || loop->priority || loop->flags & TASK_UNDEFERRED ||
-        self->task->flags & (TASK_FINAL | TASK_WATCHED)) {
+        self->task->flags & (TASK_FINAL | TASK_WATCHED) || !create_runners(self, &plan, caller))
         create_each(self, &plan, caller);
-    } else {
-        struct task *task = task_create(self, run_plan, sizeof plan, _Alignof(struct plan), 0);
-        *(struct plan *)task->payload = plan;
-        task_submit(self, task, NULL, caller);
-    }
     EMIT(EVENT_WORK_END, caller, NULL, WORK_TASKLOOP);
 }

@@ -76,6 +76,24 @@ TEST(a_long_task_of_a_taskloop_holds_up_no_other) {
     CHECK_EQ(count_of(&started), THREADS);
 }
 
+TEST(the_last_task_of_a_taskloop_may_wait_for_a_later_sibling) {
+    signal_count begun = {0}, sibling = {0};
+#pragma omp parallel num_threads(3)
+#pragma omp single
+    {
+#pragma omp taskloop num_tasks(2) nogroup shared(begun, sibling)
+        for (int i = 0; i < 2; i++) {
+            count_up(&begun);
+            await_count(i ? &sibling : &begun, i ? 1 : 2);
+        }
+        await_count(&begun, 2);
+#pragma omp task shared(sibling)
+        count_up(&sibling);
+        await_count(&sibling, 1);
+    }
+    CHECK_EQ(count_of(&sibling), 1);
+}
+
 PROCESS_TEST(priorities_keep_their_order_at_any_value, "OMP_MAX_TASK_PRIORITY=2147483647") {
     signal_count done = {0};
     int last = 1 << 30;
