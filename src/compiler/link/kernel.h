@@ -27,7 +27,7 @@ Block kernel_user_block(Value kernel);
 Block kernel_worker_block(Value kernel);
 
 // The fields of struct kernel_environment, by position.
-enum kernel_field { FIELD_MODE = 2, FIELD_RECORD_SIZE = 7 };
+enum kernel_field { FIELD_MODE = 2, FIELD_MAX_THREADS = 4, FIELD_RECORD_SIZE = 7 };
 int64_t kernel_get(Value kernel, enum kernel_field field);
 void kernel_set(Value kernel, enum kernel_field field, int64_t value);
 

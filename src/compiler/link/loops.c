@@ -109,12 +109,14 @@ static bool shares_bounds(Value distribute) {
 }
 
 // clang takes `teams loop` on a line of its own for a combined loop, but opens no region. Every
-// thread would run the first iteration of each chunk, and no thread the others.
+// thread would run the first iteration of each chunk, and no thread the others. `distribute simd`
+// comes here too, but its teams have one thread and may stay SPMD.
 static void mend_teams_loop(const struct graph *graph, Value distribute) {
     Type type = LLVMTypeOf(LLVMGetOperand(distribute, CHUNK));
     LLVMSetOperand(distribute, CHUNK, LLVMConstInt(type, 1, false));
     FOR_SET (struct node *, kernel, graph_node(graph, function_of(distribute))->kernels)
-        kernel_set(kernel->function, FIELD_MODE, KERNEL_GENERIC);
+        if (kernel_get(kernel->function, FIELD_MAX_THREADS) != 1)
+            kernel_set(kernel->function, FIELD_MODE, KERNEL_GENERIC);
 }
 
 // Every team must have the same number of threads, which is certain if the clauses are constants.

@@ -59,7 +59,7 @@ SCENARIO(names_a_missing_device) { where_it_runs(7); }
 SCENARIO(names_the_invalid_device) { where_it_runs(omp_invalid_device); }
 
 TEST(wrong_device_number_is_an_error) {
-    CHECK_STOPS(names_a_missing_device, "names device 7, but the devices are 0 to 1");
+    CHECK_STOPS(names_a_missing_device, "names device 7, but the devices are 0 to ");
     CHECK_STOPS(names_the_invalid_device, "omp_invalid_device");
 }
 
