@@ -56,5 +56,5 @@ const char *os_collector_load(UNUSED const char *path, UNUSED struct os_collecto
 }
 
 // OpenBLAS for Windows never calls its hook.
-void openblas_attach(UNUSED openblas_runner *runner) {}
+void openblas_attach(UNUSED openblas_runner *wanted) {}
 void openblas_run_job(UNUSED const struct openblas_call *call, UNUSED unsigned job) {}

@@ -12,7 +12,7 @@ char *strndup(const char *text, size_t most) {
 }
 
 // The C library's own would return a block that heap.c cannot free.
-char *strdup(const char *text) { return strndup(text, SIZE_MAX); }
+char *strdup(const char *_Src) { return strndup(_Src, SIZE_MAX); }
 
 int pause(void) {
     for (;;) Sleep(INFINITE);

@@ -13,7 +13,8 @@ static void count_between_barriers(_Atomic int *count) {
 }
 
 TEAM_TEST(a_barrier_waits_for_every_thread) {
-    _vcomp_fork(true, 1, count_between_barriers, &(_Atomic int){0});
+    _Atomic int count = 0;
+    _vcomp_fork(true, 1, count_between_barriers, &count);
 }
 
 static void arrive_late(_Atomic int *count) {
@@ -24,7 +25,8 @@ static void arrive_late(_Atomic int *count) {
 }
 
 TEAM_TEST(the_primary_thread_waits_at_its_own_barrier) {
-    _vcomp_fork(true, 1, arrive_late, &(_Atomic int){0});
+    _Atomic int count = 0;
+    _vcomp_fork(true, 1, arrive_late, &count);
 }
 
 static void take_master_and_single(_Atomic int *masters, _Atomic int *singles) {
