@@ -38,6 +38,8 @@ include(cmake/old_glibc.cmake)
 include(cmake/runtime.cmake)
 include(cmake/stubs.cmake)
 
+set(HEDDLE_GPU_ARCH sm_70 CACHE STRING "The oldest GPU that programs are built for: sm_70 or later")
+
 enable_testing()
 file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)
 if(HEDDLE_TESTS)

@@ -12,6 +12,7 @@ add_executable(heddle ${sources} loader/names.c ../vgpu/model.c)
 target_link_libraries(heddle PRIVATE heddle_libdw heddle_lower_layers)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(runtime heddle)
+set_property(SOURCE compile.c PROPERTY COMPILE_DEFINITIONS HEDDLE_GPU_ARCH="${HEDDLE_GPU_ARCH}")
 set_property(SOURCE profile/page.c PROPERTY OBJECT_DEPENDS
              ${CMAKE_CURRENT_SOURCE_DIR}/profile/page.css
              ${CMAKE_CURRENT_SOURCE_DIR}/profile/table.js

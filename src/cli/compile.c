@@ -127,7 +127,7 @@ static void add_flang_flags(struct words *command, const struct words *arguments
     if (program_find(command->items[0]) == command->items[0] && !strchr(command->items[0], '/'))
         fatal("found no %s; Fortran on a GPU needs the package flang-22", command->items[0]);
     ADD(command, "-fopenmp", "-nogpulib");
-    if (!value_of(arguments, "--offload-arch=")) add(command, "--offload-arch=sm_70");
+    if (!value_of(arguments, "--offload-arch=")) add(command, "--offload-arch=" HEDDLE_GPU_ARCH);
     // flang's default version is older than target regions.
     if (!value_of(arguments, "-fopenmp-version=")) ADD(command, "-Xflang", "-fopenmp-version=52");
     if (!links(arguments)) return;

@@ -6,7 +6,6 @@
 include_guard(GLOBAL)
 option(HEDDLE_DEVICE_RUNTIME "Build the GPU's runtime, if clang 22 is found" ON)
 option(HEDDLE_CUDA_TOOLKIT "Use the CUDA toolkit, if it is found" ON)
-set(HEDDLE_GPU_ARCH sm_70 CACHE STRING "The oldest GPU that programs are built for: sm_70 or later")
 
 find_program(HEDDLE_GPU_CC clang-22)
 find_program(HEDDLE_GPU_CXX clang++-22)

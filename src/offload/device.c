@@ -102,6 +102,8 @@ struct device *device_at(int number) { return &devices[number]; }
 
 bool devices_are_exiting(void) { return load_relaxed(&exiting); }
 
+void devices_abandon(void) { store_relaxed(&exiting, true); }
+
 static void announce(const struct device *device, enum event_kind kind) {
     event_instant(
         &(struct event){.kind = kind, .device = device->number, .name = device->gpu.model});
@@ -110,7 +112,7 @@ static void announce(const struct device *device, enum event_kind kind) {
 // Lets deferred work end, then runs the device's destructors. Nothing is taken down: other threads
 // and later exit handlers may still use the device, for as long as the driver lets them.
 static void finish_at_exit(void) {
-    store_relaxed(&exiting, true);
+    if (exchange_relaxed(&exiting, true)) return;
     for (struct device *device = devices; device < devices + device_count; device++) {
         completer_wait_until_idle(&device->completer);
         pthread_mutex_lock(&device->load_lock);

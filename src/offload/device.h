@@ -56,6 +56,9 @@ struct device *device_select(int64_t number, const struct origin *origin);
 // Once the process exits, nothing is deferred and no image is unloaded.
 bool devices_are_exiting(void);
 
+// For an exit after a fault, which must not wait for the devices.
+void devices_abandon(void);
+
 void devices_unload(const struct program *program);
 
 // Fails while the device is at work.

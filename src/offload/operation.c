@@ -1,19 +1,43 @@
 #include "offload/operation.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/cancellation.h"
 #include "base/message.h"
 #include "offload/mapping.h"
 #include "offload/transfer.h"
 
+enum { SECONDS_FOR_EXIT = 5 }; // For which one failed thread lets another run the exit handlers.
+
+// flang's names begin with _Q. Its runtime writes out the program's files in an exit handler, which
+// a `stop` must therefore run. Any further failure ends the process at once.
+static void exit_if_fortran(const char *kernel, const char *place, int device) {
+    static _Atomic bool is_ending;
+    static _Atomic pthread_t ender;
+    if (strncmp(kernel, "_Q", 2) != 0) return;
+    if (exchange_relaxed(&is_ending, true)) {
+        if (!pthread_equal(load_relaxed(&ender), pthread_self())) sleep(SECONDS_FOR_EXIT);
+        return;
+    }
+    store_relaxed(&ender, pthread_self());
+    inform("error: the target region%s (%s) failed on device %d: %s", place, kernel, device,
+           gpu_error());
+    devices_abandon();
+    exit(EXIT_FAILURE);
+}
+
 void operation_fail(struct operation *operation, const char *action) {
     struct phrase place = describe_place(&operation->origin);
     int device = operation->device->number;
     // A kernel's fault shows in whichever call comes next.
-    if (operation->kernel_is_running)
-        fatal("the target region%s (%s) failed on device %d: %s", place.text,
-              describe_kernel(operation->kernel_event.name).text, device, gpu_error());
+    if (operation->kernel_is_running) {
+        struct phrase kernel = describe_kernel(operation->kernel_event.name);
+        exit_if_fortran(kernel.text, place.text, device);
+        fatal("the target region%s (%s) failed on device %d: %s", place.text, kernel.text, device,
+              gpu_error());
+    }
     if (operation->origin.construct != CONSTRUCT_NONE || operation->task_event)
         fatal("cannot %s on device %d%s: %s", action, device, place.text, gpu_error());
     if (!operation->has_failed)

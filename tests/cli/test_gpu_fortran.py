@@ -27,6 +27,7 @@ class GpuFortran(CommandTest):
         stopped = self.on_gpu("./a.out", "stop")
         self.assertIn("a target region ran stop 3", stopped.stdout)
         self.assertNotEqual(stopped.returncode, 0)
+        self.assertEqual(self.output("cat", "log.txt"), "before the stop\n")
 
     def test_optimized_solver_with_a_shared_library(self) -> None:
         self.output(HEDDLE, "cc", "--gpu", "-O2", "-fPIC", "-c", SOLVER / "halved.c")

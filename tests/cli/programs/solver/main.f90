@@ -62,6 +62,8 @@ program solver
     print *, omp_is_initial_device(), 'a', 'b', -7, row(1:3), 1.5e-20, (1.0, 0.25), sqrt(row(1) - 2)
     !$omp end target
     if (command_argument_count() > 0) then
+        open (10, file='log.txt')
+        write (10, '(a)') 'before the stop'
         !$omp target
         stop 3
         !$omp end target
