@@ -1,5 +1,8 @@
 // Progress is a bit for each iteration or, where the schedule is known, a word for each *lane*: a
 // run of iterations that one thread takes in order. The word is how far that thread has got.
+//
+// Neighbouring rows of a nest most often run on different threads at once. So their bits are dealt
+// round into *stripes*, which share no cache line.
 #include "core/loop/doacross.h"
 
 #include <stdlib.h>
@@ -11,20 +14,32 @@
 #include "core/loop/workshare.h"
 
 enum lanes { NO_LANES, LANE_PER_SHARE, LANE_PER_THREAD, LANE_PER_CHUNK };
-enum { WORDS_PER_LINE_PAIR = LINE_PAIR / sizeof(uint64_t) };
+enum { WORDS_PER_LINE_PAIR = LINE_PAIR / sizeof(uint64_t), USUAL_STRIPES = 64 };
 
 // Each member has its own; only the words are shared.
 struct doacross {
     struct scratch *words;
     enum lanes lanes;
-    uint64_t chunk;
+    uint64_t chunk, words_per_stripe;
+    unsigned stripe_bits; // So many low bits of a row's number choose its stripe.
     unsigned rank;
     struct dimension dimensions[];
 };
 
+// This and the next return how many words the loop needs.
+static uint64_t choose_stripes(struct doacross *nest, uint64_t iterations, unsigned threads) {
+    if (nest->rank == 1 || !iterations) return iterations / 64 + 1;
+    uint64_t rows = nest->dimensions[0].count, stripes = 1;
+    for (; stripes < min_u64(rows, max_u64(threads, USUAL_STRIPES)); stripes *= 2)
+        nest->stripe_bits++;
+    uint64_t bits = divide_up(rows, stripes) * divide(iterations, rows);
+    nest->words_per_stripe = divide_up(bits, (uint64_t)8 * LINE_PAIR) * WORDS_PER_LINE_PAIR;
+    return stripes * nest->words_per_stripe;
+}
+
 static uint64_t choose_lanes(struct doacross *nest, const struct schedule *schedule,
                              uint64_t iterations, unsigned threads) {
-    if (!schedule) return iterations / 64 + 1;
+    if (!schedule) return choose_stripes(nest, iterations, threads);
     nest->chunk = max_u64(schedule->chunk, 1);
     if (schedule->kind == SCHEDULE_STATIC || schedule->kind == SCHEDULE_AUTO) {
         bool shares = schedule->kind == SCHEDULE_AUTO || !schedule->chunk;
@@ -97,10 +112,14 @@ static struct signal locate(const struct member *member, const uint64_t iteratio
     uint64_t flat = 0;
     for (unsigned i = 0; i < nest->rank; i++) {
         if (iteration[i] >= nest->dimensions[i].count) return (struct signal){0};
-        flat = flat * nest->dimensions[i].count + iteration[i];
+        flat =
+            i ? flat * nest->dimensions[i].count + iteration[i] : iteration[0] >> nest->stripe_bits;
     }
-    uint64_t bit = (uint64_t)1 << flat % 64;
-    if (nest->lanes == NO_LANES) return (struct signal){&words[flat / 64], bit, bit};
+    if (nest->lanes == NO_LANES) {
+        uint64_t stripe = iteration[0] & (((uint64_t)1 << nest->stripe_bits) - 1);
+        uint64_t bit = (uint64_t)1 << flat % 64;
+        return (struct signal){&words[stripe * nest->words_per_stripe + flat / 64], bit, bit};
+    }
     uint64_t lane = lane_word(nest, iteration[0], member_team_size(member));
     return (struct signal){&words[lane], UINT64_MAX, flat + 1};
 }
