@@ -54,7 +54,11 @@ recompiling them. It leaves the system's own runtimes as they are.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${HEDDLE_LIB_DIR})
+# The libraries in run/ need others by paths that begin with $ORIGIN, which dpkg-shlibdeps takes
+# for the name of a folder.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/deb)
+file(CREATE_LINK ${HEDDLE_LIB_DIR}/run ${PROJECT_BINARY_DIR}/deb/$ORIGIN SYMBOLIC)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${HEDDLE_LIB_DIR} ${PROJECT_BINARY_DIR}/deb)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc, g++, gfortran, clang-22, clang-tools-22")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

@@ -15,9 +15,10 @@ function(heddle_bare_library target file folder)
   target_link_options(${target} PRIVATE LINKER:--no-as-needed,-z,noseparate-code
                       ${arg_OPTIONS})
   if(arg_SONAME)
-    # A file of options keeps $ORIGIN from the shell and the build tool.
+    # A file of options keeps $ORIGIN from the shell and the build tool. After LINKER:, clang would
+    # read that file itself.
     file(CONFIGURE OUTPUT ${target}.soname CONTENT "-soname ${arg_SONAME}\n" @ONLY)
-    target_link_options(${target} PRIVATE LINKER:@${CMAKE_CURRENT_BINARY_DIR}/${target}.soname)
+    target_link_options(${target} PRIVATE -Wl,@${CMAKE_CURRENT_BINARY_DIR}/${target}.soname)
   endif()
   set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX "" NO_SONAME ON OUTPUT_NAME ${file}
                         LIBRARY_OUTPUT_DIRECTORY ${folder}
