@@ -334,7 +334,8 @@ __declspec(dllexport)
 #else
 __attribute__((visibility("default")))
 #endif
-ompt_start_tool_result_t *ompt_start_tool(unsigned int omp_version, const char *runtime_version);
+ompt_start_tool_result_t *
+ompt_start_tool(unsigned int omp_version, const char *runtime_version);
 
 /* Callbacks. */
 

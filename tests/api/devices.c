@@ -137,6 +137,8 @@ static bool fill(UNUSED int device, void *address, int byte, size_t size, UNUSED
 }
 
 static bool pause_device(UNUSED int device, UNUSED bool hard) { return ++pauses; }
+static bool pin(UNUSED void *host, UNUSED size_t size) { return true; }
+static bool unpin(UNUSED void *host) { return true; }
 
 void heddle_offload_attach(const struct offload_provider *provider);
 
@@ -147,6 +149,8 @@ static void attach(void) {
                                                      .release = release,
                                                      .copy = copy,
                                                      .fill = fill,
+                                                     .pin = pin,
+                                                     .unpin = unpin,
                                                      .pause = pause_device};
     heddle_offload_attach(&provider);
 }

@@ -72,7 +72,7 @@ TEST(a_value_past_the_length_limit_is_refused_in_a_short_line) {
 }
 
 TEST(unused_and_unknown_settings_are_silent) {
-    CHECK_TEXT(WARNINGS("KMP_DUPLICATE_LIB_OK=TRUE", "KMP_TASKING=", "OMP_OTHER=1"), "");
+    CHECK_TEXT(WARNINGS("KMP_DUPLICATE_LIB_OK=TRUE", "KMP_ATOMIC_MODE=", "OMP_OTHER=1"), "");
 }
 
 TEST(kmp_warnings_silences_the_other_warnings) {
@@ -105,8 +105,8 @@ TEST(verbose_display_adds_the_others) {
 }
 
 TEST(kmp_settings_lists_what_was_given) {
-    struct outcome outcome = RUN_SCENARIO(load_twice, "KMP_SETTINGS=1", "KMP_TASKING=2");
-    CHECK_CONTAINS(outcome.output, "KMP_TASKING=2 (no effect)");
+    struct outcome outcome = RUN_SCENARIO(load_twice, "KMP_SETTINGS=1", "KMP_ATOMIC_MODE=2");
+    CHECK_CONTAINS(outcome.output, "KMP_ATOMIC_MODE=2 (no effect)");
     CHECK_CONTAINS(outcome.output, "Effective settings:");
 }
 

@@ -128,7 +128,7 @@ TEST(every_displayed_value_can_be_given_back) {
     const struct settings chosen =
         *GIVEN("OMP_NUM_THREADS=4,2", "OMP_PROC_BIND=spread,primary",
                "OMP_SCHEDULE=monotonic:dynamic,3", "OMP_STACKSIZE=1536K", "KMP_BLOCKTIME=1500us",
-               "OMP_NUM_TEAMS=2", "OMP_TEAMS_THREAD_LIMIT=3");
+               "OMP_NUM_TEAMS=2", "OMP_TEAMS_THREAD_LIMIT=3", "KMP_TEAMS_THREAD_LIMIT=6");
     for (const struct setting *row = setting_table; row < setting_table + setting_count; row++) {
         if (!row->type) continue;
         struct phrase first = {""}, second = {""};

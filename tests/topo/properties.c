@@ -143,14 +143,14 @@ TEST(a_team_far_larger_than_the_machine_has_a_flat_tree) {
     for (unsigned i = 1; i < size; i++) CHECK_EQ(parent[i], 0);
 }
 
-TEST(the_default_tree_leaves_each_cache_and_package_once) {
+TEST(a_hierarchical_tree_leaves_each_cache_and_package_once) {
     enum { PACKAGES = 2, CACHES = 8, SIZE = 128 };
     struct layout layout =
         LAYOUT(synthetic("package:2 l3:4 core:8 pu:2"), .kmp_affinity = "scatter");
     struct placement team[SIZE];
     uint16_t parent[SIZE];
     assign_places(&layout.list, &UNPLACED, BIND_TRUE, SIZE, team);
-    shape_parents(SHAPE_AUTO, SIZE, team, parent);
+    shape_parents(SHAPE_HIERARCHICAL, SIZE, team, parent);
     unsigned across_caches = 0, across_packages = 0;
     for (unsigned i = 1; i < SIZE; i++) {
         across_caches += team[i].location.cache != team[parent[i]].location.cache;
