@@ -34,9 +34,9 @@ static bool run_on_workers(const struct openblas_call *call, unsigned jobs) {
     struct thread *self = thread_peek();
     if (!has_workers_to_lend(self, jobs) || would_be_seen()) return false;
     // It is of the same kind as the team's last region, which spares the team a new arrangement.
-    struct parallel_clauses clauses = {
-        .as_libgomp = self->spare_teams->as_libgomp, .num_threads = jobs, .needs_threads = true};
-    struct team *team = region_form(self, &clauses, NULL);
+    struct parallel_clauses clauses = {.as_libgomp = self->spare_teams->as_libgomp,
+                                       .num_threads = jobs};
+    struct team *team = region_form(self, &clauses, openblas_kind_of(call));
     bool is_whole = team->size == jobs;
     struct work work = {run_job, NULL, {{is_whole ? (void *)call : NULL}}};
     region_run(self, team, &work, NULL);

@@ -11,10 +11,16 @@ enum {
     SHORTEST_TROUBLE = 40 * MILLISECOND,
     TROUBLE_DOUBLINGS = 7,
     // How long a folded region may run between barriers. Where CPUs are idle, longer work wants
-    // them.
+    // them. Elsewhere it may run for longer, if the program's steps are usually long.
     LONGEST_STEP = 4 * MILLISECOND,
     LONGEST_CROWDED_STEP = 20 * MILLISECOND,
+    USUAL_STEPS_IN_A_STALL = 16,
     PAUSE_AFTER_REFUSAL = 2 * SECOND - 1,
+    // Folding and unfolding cost as much as some dozen steps can save. A team that is interrupted
+    // sooner, time after time, stays unfolded for a while.
+    STEPS_THAT_PAY = 32,
+    BRIEF_FOLDS = 4,
+    PAUSE_AFTER_BRIEF_FOLDS = 250 * MILLISECOND,
 };
 
 static struct troubled_site *entry_for(struct folding *folding, const void *site) {
@@ -48,12 +54,16 @@ static bool may_fold(const struct team *team) {
            os_contexts_available();
 }
 
+static int64_t longest_step(const struct governor *governor) {
+    uint64_t usual = governor->is_crowded ? USUAL_STEPS_IN_A_STALL * governor->step_length_ns : 0;
+    return (int64_t)min_u64(max_u64(usual, LONGEST_STEP), LONGEST_CROWDED_STEP);
+}
+
 // HEDDLE_FOLD=always is for tests, which are short, so it waits for what the default would not.
 static bool fold(struct thread *self, const struct team *team, unsigned threads) {
     enum { FORCED_ATTEMPTS = 2000, FORCED_NAP = 100 * MICROSECOND };
     struct crew *crew = &self->crew;
-    store_relaxed(&crew->longest_step_ns,
-                  self->folding.governor.is_crowded ? LONGEST_CROWDED_STEP : LONGEST_STEP);
+    store_relaxed(&crew->longest_step_ns, longest_step(&self->folding.governor));
     for (unsigned i = 0; settings.fold == FOLD_ALWAYS && i < FORCED_ATTEMPTS; i++) {
         if (crew_fold(crew, fiber_at, team, team->size, threads)) return true;
         if (!overseer_is_reviewing() || self->folding.has_waited) break;
@@ -61,6 +71,15 @@ static bool fold(struct thread *self, const struct team *team, unsigned threads)
     }
     self->folding.has_waited = true;
     return crew_fold(crew, fiber_at, team, team->size, threads);
+}
+
+static void note_fold(struct folding *folding, unsigned step) {
+    bool was_brief = step - folding->folded_at_step < STEPS_THAT_PAY;
+    folding->folded_at_step = step;
+    folding->brief_folds = was_brief && settings.fold != FOLD_ALWAYS ? folding->brief_folds + 1 : 0;
+    if (folding->brief_folds < BRIEF_FOLDS) return;
+    folding->brief_folds = 0;
+    governor_stand_down(&folding->governor, PAUSE_AFTER_BRIEF_FOLDS);
 }
 
 static void choose(struct folding *folding, const struct team *team) {
@@ -106,8 +125,10 @@ NOINLINE void folding_adjust(struct thread *self, struct team *team, bool begins
             return;
         crew_dissolve(crew);
     }
-    if (!threads || fold(self, team, threads)) return;
-    if (overseer_has_refused()) {
+    if (!threads) return;
+    if (fold(self, team, threads)) {
+        note_fold(folding, load_relaxed(&crew->steps));
+    } else if (overseer_has_refused()) {
         governor_stand_down(governor, PAUSE_AFTER_REFUSAL);
     } else {
         folding->is_pending = true;

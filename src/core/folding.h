@@ -15,10 +15,11 @@ struct thread;
 // Owner only, but for the crew.
 struct folding {
     struct governor governor;
-    bool is_active;  // Each step is to call folding_adjust.
-    bool is_pending; // It is to be, and a later attempt may succeed.
-    bool has_waited; // Under HEDDLE_FOLD=always, for the first review.
-    bool is_forgone; // The running region is to have its kernel threads.
+    bool is_active;                       // Each step is to call folding_adjust.
+    bool is_pending;                      // It is to be, and a later attempt may succeed.
+    bool has_waited;                      // Under HEDDLE_FOLD=always, for the first review.
+    bool is_forgone;                      // The running region is to have its kernel threads.
+    unsigned folded_at_step, brief_folds; // The last fold, and how many in a row soon ended.
     // Regions that have needed their kernel threads, by their place in the program.
     struct troubled_site {
         const void *site;

@@ -1,5 +1,7 @@
 #include "core/governor.h"
 
+#include <limits.h>
+
 #include "core/icv.h"
 #include "os/clock.h"
 #include "os/usage.h"
@@ -22,9 +24,18 @@ enum {
     // With CPUs to spare, fewer threads can be faster only if a step is about as short as waking
     // them.
     SHORT_STEP = 25 * MICROSECOND,
-    TIME_PER_PREEMPTION = 8 * MILLISECOND, // The CPUs count as shared if they come more often.
+    // They then save at most a little on each step, so a trial waits until that could add up.
+    STEPS_BEFORE_QUIET_TRIAL = 16384,
+    // With no CPU to spare, more threads are worth a trial only now and then, or for longer steps.
+    STEP_WORTH_A_SHARED_CPU = 500 * MICROSECOND,
+    PAUSE_ON_FULL_MACHINE = SECOND,
+    // Fewer threads are also tried if preemptions come more often, for so many windows in a row.
+    TIME_PER_PREEMPTION = 8 * MILLISECOND,
+    PREEMPTED_WINDOWS = 4,
+    SPARE_UNKNOWN = INT_MIN,
     SHORTEST_PAUSE = 20 * MILLISECOND,
     PAUSE_DOUBLINGS = 5,
+    SECOND_CHANCES = 2,
     PAUSE_PER_LOSS = 40,
     URGENT_PAUSE_PER_LOSS = 8,
 };
@@ -59,22 +70,48 @@ static struct contention read_contention(const struct governor *governor, int64_
     return (struct contention){now, os_process_preemptions(), ready_ns, governor->worker};
 }
 
+// Negative if threads are waiting for a CPU. The machine's load says little about a process that
+// has only a part of it.
+static int count_spare_cpus(void) {
+    struct os_load load = os_load();
+    return load.cpus == default_team_size() ? (int)(load.cpus - load.ready_threads) : SPARE_UNKNOWN;
+}
+
+// Whether the team could go up to so many threads and find an idle CPU for each.
+static bool has_room_for(const struct governor *governor, unsigned threads) {
+    int wanted = (int)min_u64(threads, default_team_size()) - (int)governor->threads;
+    return wanted <= governor->spare_cpus;
+}
+
 // Compares the kernel's figures with those at the beginning of the window, and begins another if
 // `restarts`. Returns whether the threads have waited for a CPU for a quarter of the time together.
 static bool measure_crowding(struct governor *governor, int64_t now, bool restarts) {
     struct contention before = governor->contention, after = read_contention(governor, now);
     int64_t elapsed = now - before.at_ns, preemptions = after.preemptions - before.preemptions;
-    governor->was_preempted = preemptions >= 2 && preemptions * TIME_PER_PREEMPTION > elapsed;
+    int spare =
+        preemptions >= 2 && preemptions * TIME_PER_PREEMPTION > elapsed ? count_spare_cpus() : 0;
+    governor->preempted_windows = spare < 0 ? governor->preempted_windows + 1 : 0;
     if (restarts) governor->contention = after;
     return before.worker == after.worker && 4 * (after.ready_ns - before.ready_ns) > elapsed;
 }
 
+static bool fewer_may_win(const struct governor *governor, unsigned present) {
+    return governor->is_crowded || governor->preempted_windows >= PREEMPTED_WINDOWS ||
+           present > default_team_size() ||
+           (governor->step_length_ns < SHORT_STEP &&
+            governor->steps >= governor->trial.quiet_steps);
+}
+
+static bool more_may_win(const struct governor *governor, unsigned threads, int64_t now) {
+    return governor->spare_cpus == SPARE_UNKNOWN || has_room_for(governor, threads) ||
+           governor->step_length_ns > STEP_WORTH_A_SHARED_CPU ||
+           now - governor->trial.ended_ns > PAUSE_ON_FULL_MACHINE;
+}
+
 // Takes one thread, half as many, all, and twice as many in turn. Returns 0 if none is worth a
 // trial.
-static unsigned choose_candidate(struct governor *governor, unsigned size) {
+static unsigned choose_candidate(struct governor *governor, unsigned size, int64_t now) {
     unsigned present = actual(governor->threads, size), cpus = default_team_size();
-    bool fewer_may_win = governor->is_crowded || governor->was_preempted || present > cpus ||
-                         governor->step_length_ns < SHORT_STEP;
     const unsigned candidates[] = {governor->step_length_ns * (int64_t)min_u64(present, cpus) <
                                        LONGEST_SERIAL_STEP,
                                    present > cpus ? cpus : present / 2, size,
@@ -82,7 +119,8 @@ static unsigned choose_candidate(struct governor *governor, unsigned size) {
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
         size_t which = governor->trial.turn++ % COUNT_OF(candidates);
         unsigned candidate = candidates[which];
-        if (which < 2 ? candidate && candidate < present && fewer_may_win : candidate > present)
+        if (which < 2 ? candidate && candidate < present && fewer_may_win(governor, present)
+                      : candidate > present && more_may_win(governor, candidate, now))
             return candidate;
     }
     return 0;
@@ -90,6 +128,7 @@ static unsigned choose_candidate(struct governor *governor, unsigned size) {
 
 static void switch_to(struct governor *governor, unsigned threads) {
     governor->threads = threads;
+    governor->spare_cpus = SPARE_UNKNOWN;
     governor->window = (struct tally){0};
     governor->trial.is_warming = true;
     governor->trial.warm_ns = 0;
@@ -107,6 +146,12 @@ static void end_trial(struct governor *governor, bool has_won, int64_t now) {
     trial->is_on = false;
     trial->losses = has_won ? 0 : min_u64(trial->losses + 1, PAUSE_DOUBLINGS);
     trial->settled_pace = governor->pace;
+    trial->ended_ns = now;
+    // On shared CPUs a loss of fewer threads is most often a change in the program's work.
+    trial->is_urgent =
+        governor->is_crowded && !trial->incumbent && trial->losses <= SECOND_CHANCES && !has_won;
+    if (trial->is_urgent) lost = 0;
+    trial->quiet_steps = governor->steps + ((uint64_t)STEPS_BEFORE_QUIET_TRIAL << trial->losses);
     trial->earliest_ns =
         now + URGENT_PAUSE_PER_LOSS * lost + (int64_t)WINDOW * trial->losses * trial->losses;
     trial->next_ns = now + (int64_t)max_u64((uint64_t)SHORTEST_PAUSE << trial->losses,
@@ -114,19 +159,38 @@ static void end_trial(struct governor *governor, bool has_won, int64_t now) {
     switch_to(governor, has_won ? governor->threads : trial->incumbent);
 }
 
-// A trial ends early when it is far behind.
+// On fewer threads the team's own waiting does not show that the other programs have gone. Returns
+// whether the machine's load has just shown that, for the second time in a row.
+static bool crowd_has_left(struct governor *governor, unsigned size) {
+    bool had_room = has_room_for(governor, size);
+    governor->spare_cpus = governor->threads ? count_spare_cpus() : SPARE_UNKNOWN;
+    if (!governor->is_crowded || !had_room || !has_room_for(governor, size)) return false;
+    governor->is_crowded = false;
+    governor->preempted_windows = 0;
+    governor->calm_windows = 1;
+    return true;
+}
+
+// A trial ends early when it is far behind, or when its cause is gone.
 static void judge_trial(struct governor *governor, unsigned size, int64_t now) {
     struct trial *trial = &governor->trial;
     if (governor->window.ns < (int64_t)WINDOW * (trial->windows + 1) / 2) return;
     trial->windows = (unsigned)(2 * governor->window.ns / WINDOW);
     bool tries_fewer = actual(governor->threads, size) < actual(trial->incumbent, size);
+    if (tries_fewer && size <= default_team_size() && crowd_has_left(governor, size)) {
+        end_trial(governor, false, now);
+        return;
+    }
     if (!tries_fewer) governor->is_crowded = measure_crowding(governor, now, false);
     int64_t allowed_ns = expected_ns(governor, governor->window.steps) * 100 /
                          needed_speed(tries_fewer, governor->is_crowded);
     bool is_over = governor->window.ns >= (governor->is_crowded ? CROWDED_TRIAL : QUIET_TRIAL);
     // One lost time slice says little against fewer threads, but a second would follow with more.
     int64_t lost = governor->window.ns - allowed_ns;
-    bool is_hopeless = lost > (governor->is_crowded && tries_fewer ? WINDOW : WINDOW / 4);
+    int64_t bearable = !governor->is_crowded || !tries_fewer   ? WINDOW / 4
+                       : governor->window.steps < FEWEST_STEPS ? CROWDED_TRIAL
+                                                               : WINDOW;
+    bool is_hopeless = lost > bearable;
     if (is_hopeless || (is_over && governor->window.steps >= FEWEST_STEPS))
         end_trial(governor, lost <= 0, now);
 }
@@ -134,7 +198,8 @@ static void judge_trial(struct governor *governor, unsigned size, int64_t now) {
 static void judge_settled(struct governor *governor, unsigned size, int64_t now) {
     struct trial *trial = &governor->trial;
     if (governor->window.ns < WINDOW || governor->window.steps < FEWEST_STEPS) return;
-    // One thread cannot tell whether another CPU is free. A single crowded window is often chance.
+    trial->is_urgent |= crowd_has_left(governor, size);
+    // A single crowded window is often chance.
     bool became_crowded = false;
     if (governor->threads != 1) {
         bool crowded = measure_crowding(governor, now, true), was_crowded = governor->is_crowded;
@@ -157,7 +222,7 @@ static void judge_settled(struct governor *governor, unsigned size, int64_t now)
     if (now < (trial->is_urgent ? trial->earliest_ns : trial->next_ns) ||
         governor->steps < STEPS_BEFORE_FIRST_TRIAL)
         return;
-    unsigned candidate = choose_candidate(governor, size);
+    unsigned candidate = choose_candidate(governor, size, now);
     if (!candidate) return;
     trial->is_on = true;
     trial->is_urgent = false;
@@ -177,7 +242,10 @@ NOINLINE void governor_tick(struct governor *governor, unsigned size, bool in_fo
     governor->stride = min_u64(min_u64(fitting, 2 * (uint64_t)steps), longest_stride - 1) | 1;
     governor->countdown = (int)governor->stride;
     struct trial *trial = &governor->trial;
-    if (!steps) switch_to(governor, 0);
+    if (!steps) {
+        trial->quiet_steps = STEPS_BEFORE_QUIET_TRIAL;
+        switch_to(governor, 0);
+    }
     if (trial->is_warming && in_force) {
         if (!trial->warm_ns) trial->warm_ns = now + WARM_UP;
         trial->is_warming = now < trial->warm_ns;

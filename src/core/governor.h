@@ -22,11 +22,12 @@ struct governor {
     int countdown;    // The steps until it next looks at the clock.
     unsigned stride;  // What the countdown began with.
     unsigned threads; // Its present choice; 0 for one for each member.
-    // When it last ran on more threads: whether they waited much for a CPU, and whether the kernel
-    // often took one from any thread of the process, which is a weaker sign.
-    bool is_crowded, was_preempted;
-    unsigned calm_windows;
-    int worker; // The os_thread_id of one whose waiting it measures besides its own, or 0.
+    // When it last ran on more threads: whether they waited much for a CPU, and for how long the
+    // kernel had often taken one from any thread of the process, which is a weaker sign.
+    bool is_crowded;
+    unsigned calm_windows, preempted_windows;
+    int spare_cpus; // On the whole machine, after the last window on fewer threads.
+    int worker;     // The os_thread_id of one whose waiting it measures besides its own, or 0.
 
     uint64_t steps;
     int64_t tick_ns, sample_since_ns;
@@ -48,8 +49,9 @@ struct governor {
         unsigned windows; // The half windows that it has been judged after.
         bool is_urgent;   // The machine or the work has changed since the last.
         unsigned turn, losses;
-        int64_t earliest_ns, next_ns; // For the next trial, with a special cause and without.
-        int64_t settled_pace;         // After the last one.
+        int64_t earliest_ns, next_ns;   // For the next trial, with a special cause and without.
+        uint64_t quiet_steps;           // For the next with fewer threads, while CPUs are idle.
+        int64_t ended_ns, settled_pace; // Of the last one.
     } trial;
 };
 

@@ -145,7 +145,7 @@ struct team *region_form(struct thread *self, const struct parallel_clauses *cla
     unsigned wanted = clauses->num_threads ? clauses->num_threads : icv_num_threads(self);
     unsigned size = allowed_size(outer, icvs, wanted);
     bool is_outermost = size > 1 && !self->leading && !self->is_worker;
-    bool is_governed = is_outermost && likely(caller && !clauses->needs_threads);
+    bool is_governed = is_outermost && likely(caller);
     if (unlikely(icvs->dynamic) && is_governed) {
         size = folding_dynamic_size(self, size);
         is_governed = false;

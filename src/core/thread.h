@@ -9,13 +9,12 @@ enum pool_kind { POOL_TASK, TASK_SIZES = 4, POOL_NODE = TASK_SIZES, POOL_SMALL, 
 
 // The clauses of a parallel construct.
 struct parallel_clauses {
-    bool as_libgomp;        // Its tasks are scheduled as libgomp does it, and otherwise as libomp.
-    bool needs_threads;     // Its members wait for each other by themselves, so it is never folded.
-    unsigned num_threads;   // 0 when not given.
-    enum bind_policy bind;  // BIND_FALSE when not given.
-    bool bind_is_inherited; // As in libgomp: `bind` also serves the levels that no setting names.
-    bool displays_on_stderr;        // Under OMP_DISPLAY_AFFINITY, as libgomp does.
-    bool program_calls_body;        // For tools: no work is invoked on the primary thread.
+    bool as_libgomp;         // Its tasks are scheduled as libgomp does it, and otherwise as libomp.
+    unsigned num_threads;    // 0 when not given.
+    enum bind_policy bind;   // BIND_FALSE when not given.
+    bool bind_is_inherited;  // As in libgomp: `bind` also serves the levels that no setting names.
+    bool displays_on_stderr; // Under OMP_DISPLAY_AFFINITY, as libgomp does.
+    bool program_calls_body; // For tools: no work is invoked on the primary thread.
     const unsigned *nested_threads; // The rest of a num_threads list. It lasts for the region.
     unsigned nested_thread_levels;
 };

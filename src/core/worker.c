@@ -129,6 +129,7 @@ static void settle(struct thread *self) {
     thread_begin(self);
     thread_move(self, place_for(start, index));
     start_range(self, start, index + 1, self->worker.start_end);
+    self->waiter.patience.may_move = true;
     self->first_cpu = os_current_cpu();
     self->kernel_id = os_thread_id();
 

@@ -17,3 +17,6 @@ void openblas_run_job(const struct openblas_call *call, unsigned job);
 // Gives the runner to each suitable OpenBLAS that has been loaded since the last call. It takes no
 // lock and makes no system call.
 void openblas_attach(openblas_runner *wanted);
+
+// An address that is the same for calls whose jobs wait for each other in the same way, if at all.
+const void *openblas_kind_of(const struct openblas_call *call);

@@ -17,5 +17,12 @@ int64_t os_thread_ready_time(void);
 // The same for the thread with this os_thread_id, or for the caller if that is 0.
 int64_t os_ready_time_of(int id);
 
+// The whole machine at this moment: its CPUs, and the threads of all programs that run or are ready
+// to. Both are 0 if the system does not tell. It costs some microseconds.
+struct os_load {
+    unsigned cpus, ready_threads;
+};
+struct os_load os_load(void);
+
 // How often any thread of the process has had to give its CPU to another. It costs a system call.
 int64_t os_process_preemptions(void);

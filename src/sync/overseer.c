@@ -14,6 +14,9 @@
 
 enum {
     TICK = 2 * MILLISECOND,
+    // Each tick takes some tens of microseconds from a busy CPU, so they get rarer while all crews
+    // keep taking steps.
+    LONGEST_TICK = 10 * MILLISECOND,
     TICKS_UNTIL_IDLE = 15,
     TICKS_UNTIL_STALL = 50, // Even if the kernel thread has only been waiting for a CPU.
     REVIEW_INTERVAL = 250 * MILLISECOND,
@@ -233,39 +236,44 @@ static bool is_stalled(const struct crew *crew, struct fiber *host, bool in_regi
     return run_ns - before < TICK / 2 && !os_thread_is_runnable(id);
 }
 
-static void oversee(struct crew *crew) {
+// Returns whether the crew has taken a step since the last tick.
+static bool oversee(struct crew *crew) {
     bool in_region = load_relaxed(&crew->site);
     unsigned steps = load_relaxed(&crew->steps);
-    crew->idle_ticks = in_region || steps != crew->steps_seen ? 0 : crew->idle_ticks + 1;
+    bool has_advanced = steps != crew->steps_seen;
+    crew->idle_ticks = in_region || has_advanced ? 0 : crew->idle_ticks + 1;
     crew->steps_seen = steps;
     if (crew->idle_ticks >= TICKS_UNTIL_IDLE) crew_dissolve(crew);
     unsigned left = load_relaxed(&crew->kernel_threads);
     FOR_EACH_FIBER(host, crew, left)
     if (load_relaxed(&host->host) == host && is_stalled(crew, host, in_region)) crew_give_way(crew);
+    return has_advanced;
 }
 
-// Returns whether any crew is folded.
-static bool tick(void) {
-    bool any = false;
+// Returns the time until the next tick, or 0 if no crew is folded.
+static int64_t tick(int64_t last_interval) {
+    bool any = false, all_advance = true;
     FOR_EACH_CREW(crew) {
         if (load_seq_cst(&crew->state) != CREW_FOLDED) continue;
         any = true;
-        oversee(crew);
+        all_advance &= oversee(crew);
     }
     if (load_seq_cst(&verdict) == PENDING ||
         (any && clock_ns() - load_relaxed(&reviewed_ns) > REVIEW_INTERVAL / 2))
         review();
-    return any;
+    if (!any) return 0;
+    uint64_t longer = min_u64(last_interval + last_interval / 16, LONGEST_TICK);
+    return all_advance && last_interval ? (int64_t)longer : TICK;
 }
 
 static void *run_overseer(UNUSED void *unused) {
     os_thread_set_name("heddle-overseer");
-    for (int64_t needed_ns = clock_ns();;) {
+    for (int64_t needed_ns = clock_ns(), interval = 0;;) {
         uint32_t seen = load_seq_cst(&requests);
-        bool is_needed = tick();
-        if (is_needed) {
+        interval = tick(interval);
+        if (interval) {
             needed_ns = clock_ns();
-            os_sleep_ns(TICK);
+            os_sleep_ns(interval);
         } else if (clock_ns() - needed_ns < LINGER) {
             futex_wait(&requests, seen, LINGER);
         } else {

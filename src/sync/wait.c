@@ -5,6 +5,7 @@
 #include "os/futex.h"
 #include "os/signals.h"
 #include "os/threads.h"
+#include "sync/cpu_sharing.h"
 #include "sync/crew.h"
 
 enum {
@@ -23,13 +24,6 @@ enum {
     // A yield that takes this long went to somebody who keeps a CPU for a whole time slice.
     YIELD_LOST = 700 * MICROSECOND,
     YIELD_BAN_LONGEST = 100 * MILLISECOND,
-    // Threads that yield to each other look busy on one CPU, and the kernel is slow to part them.
-    // It does put a thread that is woken on an idle CPU, so they sleep now and then: at first once
-    // in this time, and less often while it does not help.
-    PARTING_INTERVAL = 400 * MICROSECOND,
-    PARTING_DOUBLINGS = 4,
-    CROWDING_MEMORY = 8,
-    CPU_MARKS = 1024,
     TURNS_BEFORE_SLEEP = 4, // Of a guest in a folded team.
 };
 
@@ -51,50 +45,22 @@ NOINLINE struct waiter *waiter_own(void) { return own_waiter; }
 
 NOINLINE void waiter_set_own(struct waiter *waiter) {
     add_relaxed(&waiters, waiter ? 1 : -1);
+    if (!waiter) store_relaxed(&own_waiter->marked_cpu, NO_CPU);
     own_waiter = waiter;
 }
 
 unsigned waiter_count(void) { return load_relaxed(&waiters); }
 void waiters_forget(void) { store_relaxed(&waiters, waiter_own() != NULL); }
 
-// A thread that waits, or that wakes another, leaves its mark on its CPU. To find another's mark
-// there is to learn that the two take turns on it, so that spinning would only keep the other from
-// running. This needs no system call, and holds whatever the cause: a large team, nesting, or a
-// narrowed mask. Returns whether it has found another's.
-static bool mark_cpu(const struct waiter *waiter) {
-    static _Atomic(const struct waiter *) marks[CPU_MARKS];
-    _Atomic(const struct waiter *) *mark = &marks[(unsigned)os_current_cpu() % CPU_MARKS];
-    const struct waiter *last = load_relaxed(mark);
-    if (last != waiter) store_relaxed(mark, waiter);
-    return last && last != waiter;
-}
-
-static bool cpu_is_shared(struct waiter *waiter) {
-    struct patience *patience = &waiter->patience;
-    if (mark_cpu(waiter)) {
-        patience->crowding = CROWDING_MEMORY;
-    } else if (patience->crowding) {
-        patience->crowding--;
-    }
-    return patience->crowding;
-}
-
 // A sleeper that is woken gets its CPU back at once, while a yielder waits out the time slice of
 // any busy thread. So after such a loss the thread does not yield for a while.
 static void yield(struct waiting *wait, int64_t now) {
     os_yield();
-    wait->yielded_ns = clock_ns();
+    wait->yielded_ns = wait->waiter->patience.seen_ns = clock_ns();
     int64_t lost = wait->yielded_ns - now;
     if (lost > YIELD_LOST)
         wait->waiter->patience.yield_from_ns =
             wait->yielded_ns + (int64_t)min_u64(20 * lost, YIELD_BAN_LONGEST);
-}
-
-static bool time_to_part(struct patience *patience, int64_t now) {
-    if (now < patience->part_at_ns) return false;
-    patience->part_at_ns = now + (PARTING_INTERVAL << patience->partings);
-    if (patience->partings < PARTING_DOUBLINGS) patience->partings++;
-    return true;
 }
 
 // Spin longer when that would have saved the sleep, and less when it would not have.
@@ -116,6 +82,7 @@ static void sleep_until_woken(struct waiting *wait) {
     if (wait->between_regions) os_signals_block(&signals);
     chaos_point();
     store_relaxed(&waiter->fiber.resting, true);
+    if (!wait->nap_ns && cpu_keeps_apart(waiter)) cpu_sleep_apart(waiter);
     while (load_acquire(&waiter->state) != AWAKE) {
         futex_wait(&waiter->state, ASLEEP, wait->nap_ns);
         if (wait->nap_ns) break;
@@ -125,13 +92,15 @@ static void sleep_until_woken(struct waiting *wait) {
     wait->announced = false;
     // After a nap that nobody has cut short, the thread goes on napping without another spin.
     if (wait->nap_ns && exchange_acquire(&waiter->state, AWAKE) != AWAKE) return;
-    if (wait->timed) adapt(&waiter->patience, clock_ns() - wait->since_ns);
+    int64_t now = waiter->patience.seen_ns = clock_ns();
+    if (wait->timed) adapt(&waiter->patience, now - wait->since_ns);
+    cpu_after_sleep(waiter, now);
     wait->timed = false;
 }
 
-static int64_t adaptive_limit(const struct waiting *wait, bool cpu_is_shared) {
+static int64_t adaptive_limit(const struct waiting *wait, bool shares_cpu) {
     uint64_t learnt = max_u64(wait->waiter->patience.spin_ns, SPIN_USUAL);
-    if (cpu_is_shared) return (int64_t)learnt;
+    if (shares_cpu) return (int64_t)learnt;
     uint64_t for_team = min_u64((uint64_t)SPIN_PER_THREAD * waiter_count(), SPIN_LONGEST);
     return (int64_t)max_u64(max_u64(learnt, for_team),
                             (uint64_t)SPIN_PER_THREAD_AHEAD * wait->threads_ahead);
@@ -145,7 +114,9 @@ static bool keep_spinning(struct waiting *wait, int64_t limit) {
         wait->timed = true;
         wait->since_ns = wait->yielded_ns = now;
         wait->hurries = load_relaxed(&hurries);
+        cpu_note_turn(wait->waiter, now);
     }
+    patience->seen_ns = now;
     bool shared = cpu_is_shared(wait->waiter);
     bool contested = now < patience->yield_from_ns;
     if (limit == SPIN_ADAPTIVE) limit = adaptive_limit(wait, shared);
@@ -154,8 +125,7 @@ static bool keep_spinning(struct waiting *wait, int64_t limit) {
     store_relaxed(&wait->waiter->quick_polls, polls);
 
     if (now - wait->since_ns >= limit || wait->hurries != load_relaxed(&hurries)) return false;
-    if (!shared) patience->partings = 0;
-    if (shared && (contested || time_to_part(patience, now))) return false;
+    if (shared && (cpu_try_to_part(wait->waiter, now) || contested)) return false;
     if (shared || (!contested && now - wait->yielded_ns > YIELD_INTERVAL)) yield(wait, now);
     wait->polls_left = polls;
     return true;
@@ -228,8 +198,8 @@ NOINLINE bool waiter_rouse(struct waiter *waiter) {
             exchange_seq_cst(&waiter->state, AWAKE) == AWAKE)
             return true;
     }
-    const struct waiter *own = waiter_own();
-    if (own && fiber_is_home(&own->fiber)) mark_cpu(own);
+    struct waiter *own = waiter_own();
+    if (own && fiber_is_home(&own->fiber)) cpu_mark(own);
     futex_wake(&waiter->state);
     return true;
 }

@@ -19,15 +19,19 @@
 #include "sync/fiber.h"
 
 enum waiter_state { AWAKE, ASLEEP };
+#define NO_CPU UINT32_MAX
 
 // What a thread has learnt from its earlier waits. Owner only; zeroed at first.
 struct patience {
     unsigned crowding;     // Above 0 while it shares its CPU with another thread of the runtime.
     unsigned partings;     // Its vain attempts to find another CPU since then.
     unsigned lock_backoff; // The pauses between its last looks at a busy lock.
+    bool may_move;         // The thread is the runtime's own, so it may choose its CPU.
     int64_t spin_ns;       // Under the adaptive policy.
-    int64_t yield_from_ns; // Until then another program is taken to want its CPU.
-    int64_t part_at_ns;    // When it next sleeps, instead of yielding, to find another CPU.
+    int64_t seen_ns;       // When it last read the clock in a wait.
+    int64_t long_turn_ns, apart_until_ns; // See sync/cpu_sharing.h.
+    int64_t yield_from_ns;                // Until then another program is taken to want its CPU.
+    int64_t part_at_ns;                   // When it next tries to find another CPU.
 };
 
 // Each thread has one. Its memory is never freed, so a late wake-up does no harm.
@@ -35,6 +39,7 @@ struct waiter {
     // An enum waiter_state. The owner announces its sleep, and anybody sets it AWAKE.
     LINE_ALIGNED _Atomic uint32_t state;
     LINE_ALIGNED _Atomic unsigned quick_polls; // How often a wait polls before it reads the clock.
+    _Atomic uint32_t marked_cpu;               // See sync/cpu_sharing.h. The owner writes it.
     struct patience patience;
     struct fiber fiber;
 };

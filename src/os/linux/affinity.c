@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -36,6 +37,41 @@ struct cpu_mask *affinity_of_thread(void) { return affinity_of(0); }
 
 int affinity_set(const struct cpu_mask *mask) {
     return sched_setaffinity(0, mask_bytes(mask), (const cpu_set_t *)mask->words) ? errno : 0;
+}
+
+static bool choose_cpu(struct os_tether *tether, bool (*accepts)(unsigned, void *),
+                       void *argument) {
+    const cpu_set_t *own = (const cpu_set_t *)tether->own_mask;
+    unsigned here = tether->cpu = (unsigned)sched_getcpu();
+    if (here >= CPU_SETSIZE || CPU_COUNT(own) == 1) return false;
+    if (!accepts) return CPU_ISSET(here, own);
+    while ((tether->cpu = (tether->cpu + 1) % CPU_SETSIZE) != here)
+        if (CPU_ISSET(tether->cpu, own) && accepts(tether->cpu, argument)) return true;
+    return false;
+}
+
+// A seccomp filter might answer sched_setaffinity by ending the process.
+bool affinity_tether(struct os_tether *tether, bool (*accepts)(unsigned cpu, void *argument),
+                     void *argument) {
+    _Static_assert(sizeof tether->own_mask == sizeof(cpu_set_t), "a tether holds a cpu_set_t");
+    int error = errno;
+    cpu_set_t only = {0};
+    bool may_go = prctl(PR_GET_SECCOMP) == 0 &&
+                  sched_getaffinity(0, sizeof only, (cpu_set_t *)tether->own_mask) == 0 &&
+                  choose_cpu(tether, accepts, argument);
+    if (may_go) CPU_SET(tether->cpu, &only);
+    bool is_held = may_go && sched_setaffinity(0, sizeof only, &only) == 0;
+    errno = error;
+    return is_held;
+}
+
+void affinity_untether(const struct os_tether *tether) {
+    int error = errno;
+    cpu_set_t now;
+    if (sched_getaffinity(0, sizeof now, &now) == 0 && CPU_COUNT(&now) == 1 &&
+        CPU_ISSET(tether->cpu, &now))
+        sched_setaffinity(0, sizeof now, (const cpu_set_t *)tether->own_mask);
+    errno = error;
 }
 
 // The memory policy calls take one more than the number of bits in the mask.

@@ -21,7 +21,7 @@
 struct job {
     void *routine;
     long position;
-    void *private[7];
+    void *arguments[2], *rows, *private[4];
     pthread_mutex_t lock;
     pthread_cond_t finished;
     int mode, status;
@@ -62,6 +62,12 @@ void openblas_run_job(const struct openblas_call *call, unsigned job) {
     record->position = job;
     if (call->job_size >= sizeof *record) record->fp_mode = fp_mode_get();
     call->run(call->library->thread_numbers - 1 - (int)job, record, call->data);
+}
+
+// The jobs of a matrix product wait for each other only if they have different rows.
+const void *openblas_kind_of(const struct openblas_call *call) {
+    const struct job *first = job_at(call, 0);
+    return (const char *)first->routine + (first->rows == job_at(call, 1)->rows);
 }
 
 static bool offer_to_runner(const struct openblas_call *call, int jobs) {

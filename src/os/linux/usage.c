@@ -5,11 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/atomic.h"
 #include "os/clock.h"
+#include "os/linux/bare_syscall.h"
 
 int64_t os_thread_run_time(void) {
     struct timespec time = {0};
@@ -29,20 +30,39 @@ int64_t os_process_preemptions(void) {
     return usage.ru_nivcsw;
 }
 
-// It is the file's second number. The C library's calls would be cancellation points.
+// The C library's calls would be cancellation points. The text is empty if the file cannot be read.
+static void read_figures(const char *path, char *text, size_t size) {
+    long file = bare_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0);
+    long length = file < 0 ? 0 : bare_syscall(SYS_read, file, (long)text, (long)size - 1, 0);
+    if (file >= 0) bare_syscall(SYS_close, file, 0, 0, 0);
+    text[length > 0 ? length : 0] = '\0';
+}
+
+// The number that follows so many spaces, or 0.
+static int64_t figure(const char *text, unsigned spaces) {
+    for (; *text && spaces; text++) spaces -= *text == ' ';
+    return *text ? strtoll(text, NULL, 10) : 0;
+}
+
 int64_t os_ready_time_of(int id) {
-    int error = errno;
-    char path[48] = "/proc/thread-self/schedstat", text[80] = "", *rest;
+    char path[48] = "/proc/thread-self/schedstat", text[80];
     if (id) snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", id);
-    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (file >= 0) {
-        syscall(SYS_read, file, text, sizeof text - 1);
-        syscall(SYS_close, file);
+    read_figures(path, text, sizeof text);
+    return figure(text, 1);
+}
+
+struct os_load os_load(void) {
+    static _Atomic unsigned cpus;
+    char text[80];
+    read_figures("/proc/loadavg", text, sizeof text);
+    unsigned ready = (unsigned)figure(text, 3);
+    if (!ready) return (struct os_load){0};
+    if (!load_relaxed(&cpus)) {
+        int error = errno;
+        store_relaxed(&cpus, (unsigned)sysconf(_SC_NPROCESSORS_ONLN));
+        errno = error;
     }
-    strtoll(text, &rest, 10);
-    int64_t time = strtoll(rest, NULL, 10);
-    errno = error;
-    return time;
+    return (struct os_load){load_relaxed(&cpus), ready};
 }
 
 int64_t os_thread_ready_time(void) { return os_ready_time_of(0); }

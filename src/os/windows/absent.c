@@ -21,6 +21,16 @@ void os_never_block_signals(void) {}
 // A new thread binds itself as it begins, wherever its creator is: see affinity_inherit.
 void affinity_set_other(UNUSED os_thread thread, UNUSED const struct cpu_mask *mask) {}
 
+struct os_load os_load(void) { return (struct os_load){0}; }
+
+// Parting threads that share a CPU is left to Windows.
+bool affinity_tether(UNUSED struct os_tether *tether,
+                     UNUSED bool (*accepts)(unsigned cpu, void *argument), UNUSED void *argument) {
+    return false;
+}
+
+void affinity_untether(UNUSED const struct os_tether *tether) {}
+
 // The profiler cannot start without this, and only it and folding ask for the figures below.
 void *os_pages_map_file(UNUSED const char *path, UNUSED uint64_t magic, UNUSED uint64_t offset,
                         UNUSED size_t size) {
@@ -58,3 +68,4 @@ const char *os_collector_load(UNUSED const char *path, UNUSED struct os_collecto
 // OpenBLAS for Windows never calls its hook.
 void openblas_attach(UNUSED openblas_runner *wanted) {}
 void openblas_run_job(UNUSED const struct openblas_call *call, UNUSED unsigned job) {}
+const void *openblas_kind_of(UNUSED const struct openblas_call *call) { return NULL; }
