@@ -21,9 +21,15 @@ static int64_t spin_limit(const struct waiter *waiter) {
     return (int64_t)(limit == SPIN_ADAPTIVE ? usual : min_u64(limit, usual));
 }
 
+// A number that follows no pattern.
+static uint64_t scatter(int64_t now, const void *address) {
+    return ((uint64_t)now ^ (uintptr_t)address) * 0x9e3779b97f4a7c15U >> 32;
+}
+
 // Each look at the word takes its cache line from the holder, so the looks get rarer, until all the
 // threads together look about as often as the line can travel. A thread that had to wait long the
-// last time begins with rare looks.
+// last time begins with rare looks. Long pauses vary, or threads that had come together would all
+// look at once, and leave the lock idle in between.
 static bool spin_for(struct lock *lock, uint32_t word, struct waiter *waiter) {
     enum { UNTIMED = 2 * BACKOFF_PER_THREAD };
     unsigned *pauses = &waiter->patience.lock_backoff;
@@ -32,12 +38,14 @@ static bool spin_for(struct lock *lock, uint32_t word, struct waiter *waiter) {
     for (*pauses = *pauses / (*pauses > UNTIMED ? 2 : UNTIMED) + 1;;) {
         if (!load_relaxed(&lock->word) && lock_try_as(lock, word)) return true;
         *pauses = min_u64(2 * (uint64_t)*pauses, longest);
+        unsigned drawn = *pauses;
         if (*pauses >= UNTIMED) {
             int64_t now = limit ? clock_ns() : 0;
             if (!since) since = now;
             if (now - since >= limit) return false;
+            if (*pauses > UNTIMED) drawn = scatter(now, waiter) % (2 * (uint64_t)*pauses);
         }
-        for (unsigned i = *pauses * relaxes_per_poll; i; i--) cpu_relax();
+        for (unsigned i = drawn * relaxes_per_poll; i; i--) cpu_relax();
     }
 }
 
@@ -90,7 +98,7 @@ static bool time_to_hand_over(struct parking_lot *lot, const struct lock *lock) 
     // The interval varies, so that locks which share a lot cannot fall into step.
     lot->next_hand_over_ns =
         now + HAND_OVER_INTERVAL / 2 +
-        (int64_t)(((uint64_t)now * 2654435761U ^ (uintptr_t)lock) % HAND_OVER_INTERVAL);
+        (int64_t)(scatter(now, lock) % HAND_OVER_INTERVAL);
     return true;
 }
 

@@ -144,6 +144,7 @@ NOINLINE struct task *inbox_take(struct thread *self, const struct scope *scope)
 
 NOINLINE struct task *inbox_try_take(struct thread *self, const struct scope *scope,
                                      bool *is_busy) {
-    *is_busy = !lock_try_as(&self->member->team->tasks.inbox.lock, LOCK_ANONYMOUS);
+    struct lock *lock = &self->member->team->tasks.inbox.lock;
+    *is_busy = lock_holder(lock) || !lock_try_as(lock, LOCK_ANONYMOUS);
     return *is_busy ? NULL : take_under_lock(self, scope);
 }
