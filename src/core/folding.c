@@ -73,8 +73,8 @@ static bool fold(struct thread *self, const struct team *team, unsigned threads)
     return crew_fold(crew, fiber_at, team, team->size, threads);
 }
 
-static void note_fold(struct folding *folding, unsigned step) {
-    bool was_brief = step - folding->folded_at_step < STEPS_THAT_PAY;
+static void note_fold(struct folding *folding, unsigned step, bool is_repeated) {
+    bool was_brief = is_repeated && step - folding->folded_at_step < STEPS_THAT_PAY;
     folding->folded_at_step = step;
     folding->brief_folds = was_brief && settings.fold != FOLD_ALWAYS ? folding->brief_folds + 1 : 0;
     if (folding->brief_folds < BRIEF_FOLDS) return;
@@ -103,7 +103,10 @@ NOINLINE void folding_adjust(struct thread *self, struct team *team, bool begins
     struct crew *crew = &self->crew;
     store_relaxed(&crew->steps, load_relaxed(&crew->steps) + 1);
     if (unlikely(governor->sample_since_ns)) governor_end_sample(governor);
-    if (unlikely(governor->countdown <= 0)) choose(folding, team);
+    if (unlikely(governor->countdown <= 0)) {
+        choose(folding, team);
+        if (crew_is_folded(crew)) overseer_keep_informed(governor->tick_ns);
+    }
     if (unlikely(load_relaxed(&crew->troubled_site))) {
         note_trouble(folding, exchange_relaxed(&crew->troubled_site, NULL));
         folding->is_forgone = true;
@@ -126,8 +129,9 @@ NOINLINE void folding_adjust(struct thread *self, struct team *team, bool begins
         crew_dissolve(crew);
     }
     if (!threads) return;
+    bool is_repeated = threads == load_relaxed(&crew->kernel_threads);
     if (fold(self, team, threads)) {
-        note_fold(folding, load_relaxed(&crew->steps));
+        note_fold(folding, load_relaxed(&crew->steps), is_repeated);
     } else if (overseer_has_refused()) {
         governor_stand_down(governor, PAUSE_AFTER_REFUSAL);
     } else {

@@ -17,6 +17,7 @@ enum {
     LONGEST_FOLDED_STRIDE = 16,
     WINDOW = 3 * MILLISECOND,
     FEWEST_STEPS = 6,
+    SLOW_WINDOW = 4, // Its pace over that of the windows before.
     STEPS_BEFORE_FIRST_TRIAL = 24,
     // On shared CPUs a trial must span several of the kernel's time slices.
     QUIET_TRIAL = 2 * WINDOW,
@@ -105,7 +106,7 @@ static bool fewer_may_win(const struct governor *governor, unsigned present) {
 static bool more_may_win(const struct governor *governor, unsigned threads, int64_t now) {
     return governor->spare_cpus == SPARE_UNKNOWN || has_room_for(governor, threads) ||
            governor->step_length_ns > STEP_WORTH_A_SHARED_CPU ||
-           now - governor->trial.ended_ns > PAUSE_ON_FULL_MACHINE;
+           now - governor->trial.had_more_ns > PAUSE_ON_FULL_MACHINE;
 }
 
 // Takes one thread, half as many, all, and twice as many in turn. Returns 0 if none is worth a
@@ -146,7 +147,8 @@ static void end_trial(struct governor *governor, bool has_won, int64_t now) {
     trial->is_on = false;
     trial->losses = has_won ? 0 : min_u64(trial->losses + 1, PAUSE_DOUBLINGS);
     trial->settled_pace = governor->pace;
-    trial->ended_ns = now;
+    if (has_won || actual(governor->threads, MAX_THREADS) > actual(trial->incumbent, MAX_THREADS))
+        trial->had_more_ns = now;
     // On shared CPUs a loss of fewer threads is most often a change in the program's work.
     trial->is_urgent =
         governor->is_crowded && !trial->incumbent && trial->losses <= SECOND_CHANCES && !has_won;
@@ -164,7 +166,9 @@ static void end_trial(struct governor *governor, bool has_won, int64_t now) {
 static bool crowd_has_left(struct governor *governor, unsigned size) {
     bool had_room = has_room_for(governor, size);
     governor->spare_cpus = governor->threads ? count_spare_cpus() : SPARE_UNKNOWN;
-    if (!governor->is_crowded || !had_room || !has_room_for(governor, size)) return false;
+    if (!governor->is_crowded || size > default_team_size() || !had_room ||
+        !has_room_for(governor, size))
+        return false;
     governor->is_crowded = false;
     governor->preempted_windows = 0;
     governor->calm_windows = 1;
@@ -177,7 +181,7 @@ static void judge_trial(struct governor *governor, unsigned size, int64_t now) {
     if (governor->window.ns < (int64_t)WINDOW * (trial->windows + 1) / 2) return;
     trial->windows = (unsigned)(2 * governor->window.ns / WINDOW);
     bool tries_fewer = actual(governor->threads, size) < actual(trial->incumbent, size);
-    if (tries_fewer && size <= default_team_size() && crowd_has_left(governor, size)) {
+    if (tries_fewer && crowd_has_left(governor, size)) {
         end_trial(governor, false, now);
         return;
     }
@@ -212,6 +216,10 @@ static void judge_settled(struct governor *governor, unsigned size, int64_t now)
     int64_t span = governor->is_crowded ? CROWDED_TRIAL : 2 * QUIET_TRIAL;
     int64_t kept = became_crowded ? governor->pace_weight / 4
                                   : governor->pace_weight * span / (span + governor->window.ns);
+    // The many steps of much lighter work would outweigh the present ones for long.
+    bool is_slow = pace_of(governor->window) > SLOW_WINDOW * governor->pace;
+    governor->slow_windows = is_slow ? governor->slow_windows + 1 : 0;
+    if (governor->slow_windows >= 3) kept = 0;
     governor->pace_weight = kept + governor->window.steps;
     governor->pace = pace_of(
         (struct tally){governor->pace_weight, expected_ns(governor, kept) + governor->window.ns});

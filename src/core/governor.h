@@ -35,6 +35,7 @@ struct governor {
     struct tally window;
     // A pace is the picoseconds for each step. This is that of the last few windows before a trial.
     int64_t pace, pace_weight;
+    unsigned slow_windows; // In a row, far behind that pace.
     struct contention {
         int64_t at_ns, preemptions, ready_ns;
         int worker;
@@ -49,9 +50,10 @@ struct governor {
         unsigned windows; // The half windows that it has been judged after.
         bool is_urgent;   // The machine or the work has changed since the last.
         unsigned turn, losses;
-        int64_t earliest_ns, next_ns;   // For the next trial, with a special cause and without.
-        uint64_t quiet_steps;           // For the next with fewer threads, while CPUs are idle.
-        int64_t ended_ns, settled_pace; // Of the last one.
+        int64_t earliest_ns, next_ns; // For the next trial, with a special cause and without.
+        uint64_t quiet_steps;         // For the next with fewer threads, while CPUs are idle.
+        int64_t had_more_ns;          // When it last changed its choice, or tried more threads.
+        int64_t settled_pace;         // After the last trial.
     } trial;
 };
 

@@ -38,19 +38,9 @@ int affinity_set(const struct cpu_mask *mask);
 // Binds a thread that os_thread_start has started, if the system allows it.
 void affinity_set_other(os_thread thread, const struct cpu_mask *mask);
 
-// A *tether* holds the calling thread to one CPU for a moment, and remembers its own mask.
-struct os_tether {
-    unsigned cpu;
-    unsigned long own_mask[1024 / (8 * sizeof(long))];
-};
-
-// Takes the next of the thread's other CPUs that `accepts` or, without that, the one that it is on.
+// Moves the calling thread to the next of its other CPUs that `accepts`, and leaves it its mask.
 // Returns false if there is none, or if the system does not allow it.
-bool affinity_tether(struct os_tether *tether, bool (*accepts)(unsigned cpu, void *argument),
-                     void *argument);
-
-// A mask that somebody has given the thread meanwhile stays.
-void affinity_untether(const struct os_tether *tether);
+bool affinity_hop(bool (*accepts)(unsigned cpu, void *argument), void *argument);
 
 // Whether the processor says that it has cores of several types. Only x86 can.
 bool processor_has_core_types(void);

@@ -6,6 +6,7 @@
 // What a call to the C library is about to do. From OS_CALL_REACHES on it concerns the whole
 // process.
 enum os_call_kind {
+    OS_CALL_NONE,        // There is no call: another thread wants its kernel thread back.
     OS_CALL_WAITS,       // It sleeps or yields, perhaps for another thread.
     OS_CALL_IS_OWN,      // It uses what the kernel keeps for the calling thread.
     OS_CALL_CHANGES_OWN, // It changes something of that which os_thread_digest covers.
@@ -26,14 +27,16 @@ bool os_guard_libraries(os_call_listener *listener);
 // Whether a library was loaded since then, or is being loaded. It too takes the loader's locks.
 bool os_guard_is_stale(void);
 
+// Whether the process is free of handlers for signals that are aimed at threads, and of processor
+// state that the kernel keeps for each thread.
+bool os_guard_state_is_plain(void);
+
 struct os_process_survey {
-    // It is free of debuggers, of handlers for signals that are aimed at threads, and of processor
-    // state that the kernel keeps for each thread.
-    bool is_plain;
+    bool is_untraced;   // No debugger is attached.
     uint64_t code_size; // It changes when a library is loaded.
 };
 
-// It takes no lock of the loader's.
+// It takes no lock of the loader's, but holds a file descriptor for a moment.
 struct os_process_survey os_guard_survey(void);
 
 // A digest of the calling thread's CPUs, signal mask, priority, rights, namespaces, memory policy

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-// One call into OpenBLAS, cut into jobs. They spin on each other, so all must run at once, each on
-// a kernel thread of its own.
+// One call into OpenBLAS, cut into jobs. They may spin on each other, so each needs a thread of its
+// own.
 struct openblas_call;
 
 // Runs jobs 0 to `jobs` - 1 with openblas_run_job, or runs none and returns false, which leaves

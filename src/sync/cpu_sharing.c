@@ -2,7 +2,6 @@
 
 #include "os/affinity.h"
 #include "os/clock.h"
-#include "os/futex.h"
 #include "os/threads.h"
 #include "os/usage.h"
 
@@ -12,13 +11,14 @@ enum {
     // The first attempts to part are this far apart, and they get rarer while they do not help.
     PARTING_INTERVAL = 400 * MICROSECOND,
     PARTING_DOUBLINGS = 4,
+    IDLE_CPU_MEMORY = 20 * MILLISECOND,
     LONG_TURN = 2 * MILLISECOND, // A time slice for each of two threads takes at least this.
     LONG_TURNS_APART = 30 * MILLISECOND, // A long turn with no other this near may be chance.
     TIME_APART = 500 * MILLISECOND,
-    LONGEST_SLEEP_APART = 20 * MILLISECOND,
 };
 
 static _Atomic(const struct waiter *) marks[CPU_MARKS];
+static _Atomic int64_t has_idle_cpu_until_ns;
 
 // Returns whether the CPU had another's mark.
 static bool mark(struct waiter *waiter, unsigned cpu) {
@@ -52,9 +52,7 @@ static bool claim_if_vacant(unsigned cpu, void *waiter) {
 }
 
 static bool move_away(struct waiter *waiter) {
-    struct os_tether tether;
-    if (!affinity_tether(&tether, claim_if_vacant, waiter)) return false;
-    affinity_untether(&tether);
+    if (!affinity_hop(claim_if_vacant, waiter)) return false;
     waiter->patience.crowding = 0;
     return true;
 }
@@ -72,9 +70,12 @@ void cpu_note_turn(struct waiter *waiter, int64_t now) {
 }
 
 // Two threads share this CPU, so another is idle unless more threads are ready than there are CPUs.
-static bool some_cpu_is_idle(void) {
+// Only the program's own threads look, since that takes a file descriptor: a worker may be waiting
+// beside serial code, which may count on getting the lowest free one.
+static void look_for_idle_cpu(int64_t now) {
     struct os_load load = os_load();
-    return load.ready_threads && load.ready_threads <= load.cpus;
+    bool is_idle = load.ready_threads && load.ready_threads <= load.cpus;
+    store_relaxed(&has_idle_cpu_until_ns, is_idle ? now + IDLE_CPU_MEMORY : 0);
 }
 
 // Threads that yield to each other look busy on one CPU, and the kernel is slow to part them. It
@@ -83,8 +84,10 @@ static bool some_cpu_is_idle(void) {
 bool cpu_try_to_part(struct waiter *waiter, int64_t now) {
     struct patience *patience = &waiter->patience;
     if (now < patience->part_at_ns) return false;
+    if (!patience->may_move) look_for_idle_cpu(now);
     bool moves =
-        cpu_keeps_apart(waiter) || (patience->partings && may_move(waiter) && some_cpu_is_idle());
+        may_move(waiter) && (now < patience->apart_until_ns ||
+                             (patience->partings && now < load_relaxed(&has_idle_cpu_until_ns)));
     patience->part_at_ns = now + (PARTING_INTERVAL << patience->partings);
     if (patience->partings < PARTING_DOUBLINGS) patience->partings++;
     return !(moves && move_away(waiter));
@@ -96,11 +99,4 @@ void cpu_after_sleep(struct waiter *waiter, int64_t now) {
     patience->crowding = CROWDING_MEMORY;
     if (!patience->partings) patience->partings = 1;
     cpu_try_to_part(waiter, now);
-}
-
-void cpu_sleep_apart(struct waiter *waiter) {
-    struct os_tether tether;
-    if (!affinity_tether(&tether, NULL, NULL)) return;
-    futex_wait(&waiter->state, ASLEEP, LONGEST_SLEEP_APART);
-    affinity_untether(&tether);
 }

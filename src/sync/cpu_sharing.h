@@ -7,7 +7,7 @@
 // Taking turns is cheap while the threads often come to a wait, so they part only for an idle CPU.
 // But OpenBLAS and oneDNN wait in loops of their own, where each turn costs a whole time slice. A
 // worker that has seen such turns *keeps apart* for a while, even if that puts it beside another
-// program. It is never bound while the program's code runs on it.
+// program.
 #pragma once
 
 #include "sync/wait.h"
@@ -26,12 +26,3 @@ bool cpu_try_to_part(struct waiter *waiter, int64_t now);
 
 // For a thread that may have been woken on the CPU of its waker.
 void cpu_after_sleep(struct waiter *waiter, int64_t now);
-
-// For a thread that keeps apart, and has announced its sleep. It sleeps for a short time at most,
-// in which the kernel cannot wake it on the CPU of its waker.
-void cpu_sleep_apart(struct waiter *waiter);
-
-static inline bool cpu_keeps_apart(const struct waiter *waiter) {
-    return waiter->patience.seen_ns < waiter->patience.apart_until_ns &&
-           !fiber_is_involved(&waiter->fiber);
-}

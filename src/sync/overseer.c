@@ -32,8 +32,8 @@ enum {
 // makes a review void sets it to UNKNOWN, and then dissolves all crews.
 enum verdict { UNKNOWN, PENDING, REVIEWING, SAFE, UNSAFE };
 static _Atomic int verdict;
-static _Atomic int64_t reviewed_ns;
-static _Atomic bool has_traps;
+static _Atomic int64_t reviewed_ns, surveyed_ns;
+static _Atomic bool has_traps, is_untraced;
 static _Atomic bool threads_differ; // For good, since an OS_CALL_LASTS.
 
 // A child would find the loader's list locked for ever if the overseer had it at the fork.
@@ -108,8 +108,11 @@ static void unfold_caller(enum os_call_kind kind) {
     if (fiber_is_home(self) && !site && kind != OS_CALL_CHANGES_OWN) return;
     if (site) store_relaxed(&crew->troubled_site, site);
     crew_dissolve(crew);
+    // Nobody blocks away from home, where a spring could cut the call short. Without springs,
+    // though, the way home may be barred by the very thread that a wait is for.
+    bool insists = kind > OS_CALL_WAITS || (kind == OS_CALL_WAITS && overseer_has_traps());
     if (!fiber_is_home(self) && os_signal_stack() != OS_ON_SIGNAL_STACK)
-        fiber_go_home(self, kind == OS_CALL_WAITS ? 0 : PATIENCE_FOR_HOME);
+        fiber_go_home(self, insists ? PATIENCE_FOR_HOME : 0);
 }
 
 void overseer_before_call(enum os_call_kind kind) {
@@ -141,7 +144,8 @@ static void before_trapped_call(enum os_call_kind kind) {
     struct fiber *self = calling_fiber();
     store_relaxed(&load_relaxed(&self->carrier)->trap, false);
     overseer_before_call(kind);
-    store_relaxed(&load_relaxed(&self->carrier)->trap, false);
+    struct fiber *carrier = load_relaxed(&self->carrier);
+    store_relaxed(&carrier->trap, kind == OS_CALL_NONE && carrier != self && carrier->has_trap);
 }
 
 // Without traps a guest could ask the kernel about itself unnoticed, so then teams fold only where
@@ -193,25 +197,37 @@ static bool guard_libraries(void) {
     return are_safe;
 }
 
-// A verdict of SAFE is only renewed. That finds the libraries which the guard has not seen coming,
-// such as those that the C library loads for itself.
+// This finds the libraries which the guard has not seen coming, such as those that the C library
+// loads for itself. A leader does it, since it takes a file descriptor: the overseer runs beside
+// serial code, which may count on getting the lowest free one.
+static void survey(int64_t now) {
+    static _Atomic uint64_t code_size;
+    struct os_process_survey found = os_guard_survey();
+    store_relaxed(&surveyed_ns, now);
+    store_seq_cst(&is_untraced, found.is_untraced);
+    bool has_grown = exchange_relaxed(&code_size, found.code_size) != found.code_size;
+    if ((has_grown || !found.is_untraced) && load_seq_cst(&verdict) == SAFE) void_review();
+}
+
+void overseer_keep_informed(int64_t now) {
+    if (now - load_relaxed(&surveyed_ns) > REVIEW_INTERVAL / 2) survey(now);
+}
+
+// A verdict of SAFE is only renewed.
 static void review(void) {
-    static uint64_t code_size;
     int expected = load_seq_cst(&verdict) == SAFE ? SAFE : PENDING;
     if (expected == PENDING) {
         if (!cas_seq_cst(&verdict, &expected, REVIEWING)) return;
         expected = REVIEWING;
     }
-    struct os_process_survey survey = os_guard_survey();
-    int outcome = survey.is_plain && !load_seq_cst(&threads_differ) ? SAFE : UNSAFE;
-    if (outcome == SAFE && expected == SAFE && survey.code_size != code_size) outcome = UNKNOWN;
+    bool is_plain = load_seq_cst(&is_untraced) && os_guard_state_is_plain();
+    int outcome = is_plain && !load_seq_cst(&threads_differ) ? SAFE : UNSAFE;
     if (outcome == SAFE && expected == SAFE && overseer_has_traps() && !os_traps_are_installed())
         outcome = UNKNOWN;
     // A library that has been loading meanwhile may have installed a handler.
     if (outcome == SAFE && expected == REVIEWING &&
-        !(install_traps() && guard_libraries() && os_guard_survey().is_plain))
+        !(install_traps() && guard_libraries() && os_guard_state_is_plain()))
         outcome = UNSAFE;
-    code_size = survey.code_size;
     store_relaxed(&reviewed_ns, clock_ns());
     cas_seq_cst(&verdict, &expected, outcome);
     if (outcome != SAFE) FOR_EACH_CREW(crew) crew_dissolve(crew);
@@ -309,6 +325,7 @@ bool overseer_allows(struct crew *crew) {
     if (known == PENDING || known == REVIEWING) return false;
     int64_t lasts = known == UNSAFE ? 8 * (int64_t)REVIEW_INTERVAL : REVIEW_INTERVAL;
     if (known != UNKNOWN && clock_ns() - load_relaxed(&reviewed_ns) < lasts) return known == SAFE;
+    survey(clock_ns());
     if (cas_seq_cst(&verdict, &known, PENDING)) {
         FOR_EACH_CREW(other) crew_dissolve(other);
         summon();

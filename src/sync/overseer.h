@@ -26,6 +26,9 @@ bool overseer_has_traps(void);
 // After a crew has folded. Returns false if it may not stay so.
 bool overseer_watch(void);
 
+// For the leader of a folded crew, now and then.
+void overseer_keep_informed(int64_t now);
+
 // The guard calls this before the program's calls to the C library. The runtime's own calls are not
 // guarded, so it calls this before those that it makes for the program.
 void overseer_before_call(enum os_call_kind kind);

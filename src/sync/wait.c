@@ -82,7 +82,6 @@ static void sleep_until_woken(struct waiting *wait) {
     if (wait->between_regions) os_signals_block(&signals);
     chaos_point();
     store_relaxed(&waiter->fiber.resting, true);
-    if (!wait->nap_ns && cpu_keeps_apart(waiter)) cpu_sleep_apart(waiter);
     while (load_acquire(&waiter->state) != AWAKE) {
         futex_wait(&waiter->state, ASLEEP, wait->nap_ns);
         if (wait->nap_ns) break;

@@ -3,7 +3,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   return()
 endif()
 
-set(topics fork life pool folding guest confinement memory cancellation)
+set(topics fork life pool folding parting guest confinement memory cancellation)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 heddle_openmp_program(thread-id SOURCES thread_id.c SHARED FAMILIES gcc
                       FLAGS -fno-openmp -Wl,--as-needed)

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -127,6 +128,47 @@ PROCESS_TEST(a_folded_member_that_bypasses_the_c_library_gets_its_own_answer, FO
 #pragma omp masked filter(asker % THREADS)
             CHECK_EQ(asker < THREADS ? kernel_thread() : looked_up(), ids[asker % THREADS]);
         }
+    }
+}
+
+// A crash reporter or a test framework does this with every fatal signal.
+PROCESS_TEST(a_program_may_save_and_restore_the_handler_for_traps, FOLDED) {
+    skip_without_traps();
+    struct sigaction saved;
+    await_folding();
+    CHECK_EQ(sigaction(SIGSYS, &(struct sigaction){.sa_handler = SIG_IGN}, &saved), 0);
+    CHECK_EQ(sigaction(SIGSYS, &saved, NULL), 0);
+    await_folding();
+#pragma omp parallel num_threads(THREADS)
+    CHECK_EQ(munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1), 0);
+}
+
+// The guest spins on the primary thread's kernel thread, so the two change places. The guest's call
+// then interrupts whoever is on its own.
+PROCESS_TEST(no_sleep_is_cut_short_by_a_member_that_needs_its_kernel_thread, FOLDED) {
+    skip_without_traps();
+    signal_count sleeping = {0};
+    await_folding();
+#pragma omp parallel num_threads(THREADS)
+    {
+#pragma omp barrier
+        if (omp_get_thread_num() == 0) {
+            count_up(&sleeping);
+            CHECK_EQ(usleep(60000), 0);
+        } else {
+            while (!count_of(&sleeping)) continue;
+            for (double start = omp_get_wtime(); omp_get_wtime() - start < 0.02;) continue;
+            CHECK(kernel_thread() != getpid());
+        }
+    }
+}
+
+PROCESS_TEST(serial_code_gets_the_lowest_descriptor_beside_a_folded_team, FOLDED) {
+    await_folding();
+    int lowest = dup(STDERR_FILENO);
+    for (double start = omp_get_wtime(); omp_get_wtime() - start < 0.4;) {
+        CHECK_EQ(members_of_team(THREADS), THREADS);
+        for (int i = 0; i < 2000; i++) CHECK(close(lowest) == 0 && dup(STDERR_FILENO) == lowest);
     }
 }
 

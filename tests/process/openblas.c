@@ -33,6 +33,14 @@ PROCESS_TEST(jobs_run_on_the_workers_of_a_thread_that_has_some) {
     for (int jobs = 1; jobs <= STAND_IN_THREADS; jobs++) CHECK_EQ(library->multiply(jobs), 0);
 }
 
+PROCESS_TEST(jobs_that_wait_for_each_other_end_in_a_folded_team, "HEDDLE_FOLD=always") {
+    const struct stand_in *library = load_and_open_regions(GOOD);
+    for (int i = 0; i < 20; i++) {
+        open_regions(50);
+        CHECK_EQ(library->multiply(2 + i % 3), 0);
+    }
+}
+
 PROCESS_TEST(a_library_that_is_loaded_late_is_found) {
     open_regions(5000);
     const struct stand_in *library = load(GOOD);

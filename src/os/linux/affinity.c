@@ -1,10 +1,12 @@
 #include "os/affinity.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/mempolicy.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -39,39 +41,42 @@ int affinity_set(const struct cpu_mask *mask) {
     return sched_setaffinity(0, mask_bytes(mask), (const cpu_set_t *)mask->words) ? errno : 0;
 }
 
-static bool choose_cpu(struct os_tether *tether, bool (*accepts)(unsigned, void *),
-                       void *argument) {
-    const cpu_set_t *own = (const cpu_set_t *)tether->own_mask;
-    unsigned here = tether->cpu = (unsigned)sched_getcpu();
-    if (here >= CPU_SETSIZE || CPU_COUNT(own) == 1) return false;
-    if (!accepts) return CPU_ISSET(here, own);
-    while ((tether->cpu = (tether->cpu + 1) % CPU_SETSIZE) != here)
-        if (CPU_ISSET(tether->cpu, own) && accepts(tether->cpu, argument)) return true;
-    return false;
+// The kernel remembers what a thread has asked for. One that had all the CPUs of its cpuset asks
+// for all that there are, so that it still follows changes of that set.
+static void restore_mask(const cpu_set_t *own) {
+    cpu_set_t all;
+    memset(&all, UCHAR_MAX, sizeof all);
+    if (sched_setaffinity(0, sizeof all, &all) || sched_getaffinity(0, sizeof all, &all) ||
+        !CPU_EQUAL(&all, own))
+        sched_setaffinity(0, sizeof *own, own);
+}
+
+// A mask that somebody gives the thread while it is on its way stays.
+static bool hop_to(unsigned cpu, const cpu_set_t *own) {
+    cpu_set_t only = {0}, arrived;
+    CPU_SET(cpu, &only);
+    if (sched_setaffinity(0, sizeof only, &only)) return false;
+    if (sched_getaffinity(0, sizeof arrived, &arrived) || CPU_EQUAL(&arrived, &only))
+        restore_mask(own);
+    return true;
 }
 
 // A seccomp filter might answer sched_setaffinity by ending the process.
-bool affinity_tether(struct os_tether *tether, bool (*accepts)(unsigned cpu, void *argument),
-                     void *argument) {
-    _Static_assert(sizeof tether->own_mask == sizeof(cpu_set_t), "a tether holds a cpu_set_t");
-    int error = errno;
-    cpu_set_t only = {0};
-    bool may_go = prctl(PR_GET_SECCOMP) == 0 &&
-                  sched_getaffinity(0, sizeof only, (cpu_set_t *)tether->own_mask) == 0 &&
-                  choose_cpu(tether, accepts, argument);
-    if (may_go) CPU_SET(tether->cpu, &only);
-    bool is_held = may_go && sched_setaffinity(0, sizeof only, &only) == 0;
-    errno = error;
-    return is_held;
+static bool try_to_hop(bool (*accepts)(unsigned, void *), void *argument) {
+    cpu_set_t own;
+    if (prctl(PR_GET_SECCOMP) != 0 || sched_getaffinity(0, sizeof own, &own)) return false;
+    for (unsigned here = (unsigned)sched_getcpu(), step = 1; step < CPU_SETSIZE; step++) {
+        unsigned cpu = (here + step) % CPU_SETSIZE;
+        if (CPU_ISSET(cpu, &own) && accepts(cpu, argument)) return hop_to(cpu, &own);
+    }
+    return false;
 }
 
-void affinity_untether(const struct os_tether *tether) {
+bool affinity_hop(bool (*accepts)(unsigned cpu, void *argument), void *argument) {
     int error = errno;
-    cpu_set_t now;
-    if (sched_getaffinity(0, sizeof now, &now) == 0 && CPU_COUNT(&now) == 1 &&
-        CPU_ISSET(tether->cpu, &now))
-        sched_setaffinity(0, sizeof now, (const cpu_set_t *)tether->own_mask);
+    bool has_moved = try_to_hop(accepts, argument);
     errno = error;
+    return has_moved;
 }
 
 // The memory policy calls take one more than the number of bits in the mask.

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -28,10 +27,12 @@ static bool is_harmless(int number) {
 }
 
 // A folded member's system calls raise SIGSYS, which would end the process where it is blocked.
-static bool handler_blocks_sigsys(int number) {
+static bool handler_is_in_the_way(int number) {
     struct sigaction action;
-    return number != SIGSYS && sigaction(number, NULL, &action) == 0 &&
-           sigismember(&action.sa_mask, SIGSYS);
+    if (sigaction(number, NULL, &action) != 0 || action.sa_handler == SIG_DFL ||
+        action.sa_handler == SIG_IGN)
+        return false;
+    return !is_harmless(number) || (number != SIGSYS && sigismember(&action.sa_mask, SIGSYS));
 }
 
 // Libraries remember for each thread how they have configured the tiles of Intel's AMX.
@@ -46,25 +47,20 @@ static bool may_use_tiles(void) {
 #endif
 }
 
-// Without /proc nothing is known, so the process does not count as plain.
+bool os_guard_state_is_plain(void) {
+    for (int number = 1; number < NSIG; number++)
+        if (handler_is_in_the_way(number)) return false;
+    return !may_use_tiles();
+}
+
+// Without /proc nothing is known, so the process counts as traced.
 struct os_process_survey os_guard_survey(void) {
-    struct os_process_survey survey = {0};
-    FILE *status = fopen("/proc/self/status", "rce");
-    if (!status) return survey;
-    char line[256];
-    long tracer = -1;
-    uint64_t handled = UINT64_MAX;
-    while (fgets(line, sizeof line, status)) {
-        if (strncmp(line, "TracerPid:", 10) == 0) tracer = strtol(line + 10, NULL, 10);
-        if (strncmp(line, "SigCgt:", 7) == 0) handled = strtoull(line + 7, NULL, 16);
-        if (strncmp(line, "VmLib:", 6) == 0) survey.code_size = strtoull(line + 6, NULL, 10);
-    }
-    fclose(status);
-    survey.is_plain = tracer == 0 && !may_use_tiles();
-    for (int number = 1; number <= 64; number++)
-        if (handled >> (number - 1) & 1 && (!is_harmless(number) || handler_blocks_sigsys(number)))
-            survey.is_plain = false;
-    return survey;
+    char text[4096];
+    bare_read_file("/proc/self/status", text, sizeof text);
+    const char *code_size = strstr(text, "\nVmLib:");
+    return (struct os_process_survey){strstr(text, "\nTracerPid:\t0\n"),
+                                      code_size ? strtoull(code_size + strlen("\nVmLib:"), NULL, 10)
+                                                : 0};
 }
 
 static void add_number(uint64_t *digest, uint64_t number) {
@@ -100,15 +96,10 @@ static uint64_t add_rights_in_sandbox(uint64_t *digest) {
     static const char *const keys[] = {
         "\nUid:", "\nGid:", "\nCapEff:", "\nNoNewPrivs:", "\nSeccomp_filters:"};
     char text[4096];
-    long file = bare_syscall(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/status",
-                             O_RDONLY | O_CLOEXEC, 0);
-    long length = file < 0 ? 0 : bare_syscall(SYS_read, file, (long)text, sizeof text - 1, 0);
-    if (file >= 0) bare_syscall(SYS_close, file, 0, 0, 0);
-    if (length <= 0) {
+    if (!bare_read_file("/proc/thread-self/status", text, sizeof text)) {
         add_number(digest, os_thread_pointer());
         return 0;
     }
-    text[length] = '\0';
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *line = strstr(text, keys[i]);
         if (line) add_bytes(digest, line, (long)strcspn(line + 1, "\n") + 1);

@@ -101,21 +101,37 @@ static void call_listener(enum os_call_kind kind, ucontext_t *context) {
     bare_syscall(SYS_sigaltstack, 0, (long)&context->uc_stack, 0, 0);
 }
 
-// The kernel keeps one SIGSYS for each thread, so a spring that is on its way hides the signal for
-// a trapped call. The instruction for a call leaves its own end in RCX.
-static bool hides_a_call(const greg_t registers[]) {
-    uintptr_t next = (uintptr_t)registers[REG_RIP];
+// The instruction for a call leaves its own end in RCX. So does a jump through that register, but
+// the bytes before can be read only if they are on the same page.
+static bool follows_a_call(const greg_t registers[]) {
+    enum { SMALLEST_PAGE = 4096 };
+    const unsigned char *next = (const unsigned char *)registers[REG_RIP];
     return registers[REG_RCX] == registers[REG_RIP] &&
-           (next < (uintptr_t)code_start || next > (uintptr_t)code_end) && listener->is_set();
+           ((uintptr_t)next % SMALLEST_PAGE < SYSCALL_LENGTH ||
+            (next[-2] == 0x0f && next[-1] == 5));
+}
+
+// The kernel keeps one SIGSYS for each thread, so a spring that is on its way hides the signal for
+// a trapped call. Returns false for such a spring. One that meets Heddle's own code, which may be
+// this handler, is dropped, and its sender tries again.
+static bool take_spring(ucontext_t *context) {
+    greg_t *registers = context->uc_mcontext.gregs;
+    uintptr_t next = (uintptr_t)registers[REG_RIP];
+    if (next >= (uintptr_t)code_start && next <= (uintptr_t)code_end) return true;
+    if (follows_a_call(registers)) {
+        if (listener->is_set()) return false;
+        registers[REG_RCX] = 0; // The call was made, and the trap may be set when this returns.
+    }
+    if (!listener->clear_if_home()) call_listener(OS_CALL_NONE, context);
+    return true;
 }
 
 static void on_trap(int number, siginfo_t *info, void *data) {
     ucontext_t *context = data;
     greg_t *registers = context->uc_mcontext.gregs;
     bool is_spring = info->si_code == SI_QUEUE && info->si_value.sival_ptr == &programs_action;
-    if (is_spring && !hides_a_call(registers)) {
-        if (!listener->clear_if_home()) call_listener(OS_CALL_WAITS, context);
-    } else if (!is_spring && info->si_code != CODE_OF_DISPATCH) {
+    if (is_spring && take_spring(context)) return;
+    if (!is_spring && info->si_code != CODE_OF_DISPATCH) {
         pass_to_program(number, info, data);
     } else if (listener->clear_if_home()) {
         registers[REG_RIP] -= SYSCALL_LENGTH;
@@ -142,32 +158,42 @@ bool os_trap_attach(_Atomic bool *trap) {
     return make_call(call) == 0;
 }
 
+// A program that saves the handler and puts it back gives it the C library's way to return.
 bool os_traps_are_installed(void) {
     struct action present = {0};
     change_action(NULL, &present);
-    return present.handler == on_trap;
+    return present.handler == on_trap && present.restorer == return_from_signal;
 }
 
 bool os_traps_install(const struct os_trap_listener *wanted) {
     if (os_traps_are_installed()) return true;
     if (!os_trap_attach(NULL)) return false;
     listener = wanted;
-    change_action(NULL, &programs_action);
+    struct action present;
+    change_action(NULL, &present);
+    if (present.handler != on_trap) programs_action = present;
     change_action(&(struct action){on_trap, SA_SIGINFO | SA_NODEFER | SA_RESTART | HAS_RESTORER,
                                    return_from_signal, 0},
                   NULL);
     return true;
 }
 
+// An action that the program has set meanwhile stays.
+static bool replace_action(void *expected_handler, const struct action *wanted) {
+    struct action before;
+    change_action(wanted, &before);
+    if ((void *)before.handler != expected_handler) change_action(&before, NULL);
+    return (void *)before.handler == expected_handler;
+}
+
 // Ignoring the signal discards the springs that have not arrived yet. The wait has an end because a
 // forked child may have copied the count of a thread that it does not have.
 void os_traps_uninstall(void) {
     static const struct action ignored = {.handler = (void *)SIG_IGN};
-    if (!os_traps_are_installed()) return;
-    change_action(&ignored, NULL);
+    if (!os_traps_are_installed() || !replace_action((void *)on_trap, &ignored)) return;
     for (int naps = 0; naps < 1000 && load_seq_cst(&springs); naps++) os_sleep_ns(MILLISECOND);
-    change_action(&ignored, NULL);
-    change_action(&programs_action, NULL);
+    if (replace_action((void *)SIG_IGN, &ignored))
+        replace_action((void *)SIG_IGN, &programs_action);
 }
 
 void os_trap_spring(int id) {

@@ -1,7 +1,6 @@
 #include "os/usage.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -30,14 +29,6 @@ int64_t os_process_preemptions(void) {
     return usage.ru_nivcsw;
 }
 
-// The C library's calls would be cancellation points. The text is empty if the file cannot be read.
-static void read_figures(const char *path, char *text, size_t size) {
-    long file = bare_syscall(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC, 0);
-    long length = file < 0 ? 0 : bare_syscall(SYS_read, file, (long)text, (long)size - 1, 0);
-    if (file >= 0) bare_syscall(SYS_close, file, 0, 0, 0);
-    text[length > 0 ? length : 0] = '\0';
-}
-
 // The number that follows so many spaces, or 0.
 static int64_t figure(const char *text, unsigned spaces) {
     for (; *text && spaces; text++) spaces -= *text == ' ';
@@ -47,14 +38,14 @@ static int64_t figure(const char *text, unsigned spaces) {
 int64_t os_ready_time_of(int id) {
     char path[48] = "/proc/thread-self/schedstat", text[80];
     if (id) snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", id);
-    read_figures(path, text, sizeof text);
+    bare_read_file(path, text, sizeof text);
     return figure(text, 1);
 }
 
 struct os_load os_load(void) {
     static _Atomic unsigned cpus;
     char text[80];
-    read_figures("/proc/loadavg", text, sizeof text);
+    bare_read_file("/proc/loadavg", text, sizeof text);
     unsigned ready = (unsigned)figure(text, 3);
     if (!ready) return (struct os_load){0};
     if (!load_relaxed(&cpus)) {

@@ -24,12 +24,9 @@ void affinity_set_other(UNUSED os_thread thread, UNUSED const struct cpu_mask *m
 struct os_load os_load(void) { return (struct os_load){0}; }
 
 // Parting threads that share a CPU is left to Windows.
-bool affinity_tether(UNUSED struct os_tether *tether,
-                     UNUSED bool (*accepts)(unsigned cpu, void *argument), UNUSED void *argument) {
+bool affinity_hop(UNUSED bool (*accepts)(unsigned cpu, void *argument), UNUSED void *argument) {
     return false;
 }
-
-void affinity_untether(UNUSED const struct os_tether *tether) {}
 
 // The profiler cannot start without this, and only it and folding ask for the figures below.
 void *os_pages_map_file(UNUSED const char *path, UNUSED uint64_t magic, UNUSED uint64_t offset,

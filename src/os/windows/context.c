@@ -15,6 +15,7 @@ NEVER_CALLED(os_context_block_signals);
 NEVER_CALLED(os_context_restore_signals);
 NEVER_CALLED(os_guard_libraries);
 NEVER_CALLED(os_guard_is_stale);
+NEVER_CALLED(os_guard_state_is_plain);
 NEVER_CALLED(os_guard_survey);
 NEVER_CALLED(os_thread_digest);
 NEVER_CALLED(os_signal_stack);
