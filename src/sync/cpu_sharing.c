@@ -24,7 +24,7 @@ static _Atomic int64_t has_idle_cpu_until_ns;
 static bool mark(struct waiter *waiter, unsigned cpu) {
     _Atomic(const struct waiter *) *place = &marks[cpu % CPU_MARKS];
     const struct waiter *last = load_relaxed(place);
-    if (last != waiter) store_relaxed(place, waiter);
+    if (last != waiter) store_release(place, waiter);
     if (load_relaxed(&waiter->marked_cpu) != cpu) store_relaxed(&waiter->marked_cpu, cpu);
     return last && last != waiter;
 }
@@ -44,7 +44,7 @@ bool cpu_is_shared(struct waiter *waiter) {
 
 // The mark keeps other threads that are parting from choosing the same CPU.
 static bool claim_if_vacant(unsigned cpu, void *waiter) {
-    const struct waiter *last = load_relaxed(&marks[cpu % CPU_MARKS]);
+    const struct waiter *last = load_acquire(&marks[cpu % CPU_MARKS]);
     if (last && load_relaxed(&last->marked_cpu) == cpu && load_relaxed(&last->state) == AWAKE)
         return false;
     mark(waiter, cpu);
