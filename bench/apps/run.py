@@ -15,6 +15,8 @@ from pathlib import Path
 from measure import BY_HAND, CPUS, DEFAULT, HEDDLE, SITUATIONS, Bench, Failure
 from programs import PROGRAMS, version
 
+PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
+BEGIN_MARKER, END_MARKER = "<!-- programs: begin -->", "<!-- programs: end -->"
 HEADER = [
     "| Program | Situation | Own runtime | Best by hand | Heddle | Over own | Over best |",
     "|---|---|--:|--:|--:|--:|--:|",
@@ -43,6 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3, help="runs of each cell (3)")
     parser.add_argument("--limit", type=float, default=6, help="seconds for one run (6)")
     parser.add_argument("--install", action="store_true", help="install, and time nothing")
+    parser.add_argument("--update-docs", action="store_true", help="rewrite the table in the docs")
     arguments = parser.parse_args()
     if arguments.rounds < 1 or not 0 < arguments.limit < math.inf:
         parser.error("--rounds and --limit must be above 0")
@@ -79,6 +82,14 @@ def summary(rows: list[dict[str, float]], bench: Bench) -> str:
     )
 
 
+def update_docs(table: str) -> None:
+    before, _, rest = PAGE.read_text().partition(BEGIN_MARKER)
+    _, found, after = rest.partition(END_MARKER)
+    if not found:
+        raise Failure(f"{PAGE} lacks {BEGIN_MARKER} or {END_MARKER}")
+    PAGE.write_text(f"{before}{BEGIN_MARKER}\n{table}{END_MARKER}{after}")
+
+
 def main() -> None:
     arguments = parse_arguments()
     folder = arguments.build.resolve() / "bench/apps"
@@ -108,6 +119,8 @@ def main() -> None:
         packages = {p.package: version(cache / p.folder, p.package) for p in programs}
         versions = ", ".join(f"{package} {number}" for package, number in packages.items())
         show(f"\n{summary(rows, bench)} Versions: {versions}.")
+    if arguments.update_docs:
+        update_docs(output.read_text())
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ from driver.tables import markdown_row, number, ratio_text
 from .rows import Row
 from .runs import Result, Site
 
-MEAN_TARGET = 0.5
 SITES_SHOWN = 8
 
 Table = list[list[str]]  # The first row holds the headings.
@@ -63,7 +62,7 @@ def summary(lines: list[Line]) -> str:
     slower = ", ".join(f"`{name}`" for name, ratio in ratios.items() if ratio > 1)
     mean = ratio_text(geometric_mean(ratios.values()))
     return (
-        f"Geometric mean of {len(ratios)} ratios: {mean} (target {MEAN_TARGET}). "
+        f"Geometric mean of {len(ratios)} ratios: {mean}. "
         f"Slower than the better peer: {slower or 'none'}."
     )
 
