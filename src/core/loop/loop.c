@@ -34,7 +34,8 @@ static enum loop_method plan_static(struct member *member, uint64_t chunk) {
 static enum loop_method plan(struct member *member, struct schedule schedule) {
     struct loop *loop = &member->loop;
     uint64_t size = member_team_size(member);
-    bool in_order = schedule.monotonic || schedule.ordered;
+    // clang calls a doacross loop nonmonotonic, though its `ordered` clause rules that out.
+    bool in_order = schedule.monotonic || schedule.ordered || loop->doacross;
     if (loop->trip_count == 0) return LOOP_DONE;
     if (size == 1) return plan_static(member, loop->kind == WORK_SECTIONS);
     if (schedule.kind == SCHEDULE_STATIC) return plan_static(member, schedule.chunk);

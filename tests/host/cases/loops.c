@@ -162,6 +162,38 @@ TEAM_TEST(doacross_loops_follow_one_another_without_waiting) {
     for (int loop = 0; loop < 10; loop++) CHECK_EQ(chains[loop][63], 21);
 }
 
+// The first iteration is slow, so that the other threads run dry before its thread does.
+TEAM_TEST(a_dynamic_doacross_loop_gives_each_thread_rising_iterations) {
+    signal_count done = {0};
+#pragma omp parallel
+    {
+        int last = -1, others_share = omp_get_num_threads() > 1 ? 900 : 0;
+#pragma omp for ordered(1) schedule(dynamic)
+        for (int i = 0; i < 1000; i++) {
+            CHECK(i > last);
+            last = i;
+            if (i == 0) await_count(&done, others_share);
+            count_up(&done);
+#pragma omp ordered depend(source)
+        }
+    }
+}
+
+TEAM_TEST(a_wavefront_of_many_short_rows_keeps_its_order) {
+    enum { ROWS = 700, COLUMNS = 3 };
+    int depth[ROWS + 1][COLUMNS + 1] = {{0}};
+#pragma omp parallel for ordered(2) schedule(static, 1)
+    for (int row = 1; row <= ROWS; row++) {
+        for (int column = 1; column <= COLUMNS; column++) {
+#pragma omp ordered depend(sink : row - 1, column) depend(sink : row, column - 1)
+            int above = depth[row - 1][column], before = depth[row][column - 1];
+            depth[row][column] = 1 + (above > before ? above : before);
+            CHECK_EQ(depth[row][column], row + column - 1);
+#pragma omp ordered depend(source)
+        }
+    }
+}
+
 TEAM_TEST(scans_give_inclusive_and_exclusive_prefix_sums) {
     int inclusive[TRIPS], exclusive[TRIPS], up_to = 0, before = 0;
 #pragma omp parallel for reduction(inscan, + : up_to)
