@@ -33,6 +33,7 @@ enum {
     // Fewer threads are also tried if preemptions come more often, for so many windows in a row.
     TIME_PER_PREEMPTION = 8 * MILLISECOND,
     PREEMPTED_WINDOWS = 4,
+    UNREAD_WINDOWS = 32,
     SPARE_UNKNOWN = INT_MIN,
     SHORTEST_PAUSE = 20 * MILLISECOND,
     PAUSE_DOUBLINGS = 5,
@@ -65,10 +66,8 @@ void governor_end_sample(struct governor *governor) {
     governor->sample_since_ns = 0;
 }
 
-static struct contention read_contention(const struct governor *governor, int64_t now) {
-    int64_t ready_ns =
-        os_ready_time_of(0) + (governor->worker ? os_ready_time_of(governor->worker) : 0);
-    return (struct contention){now, os_process_preemptions(), ready_ns, governor->worker};
+static int64_t read_ready_time(const struct governor *governor) {
+    return os_ready_time_of(0) + (governor->worker ? os_ready_time_of(governor->worker) : 0);
 }
 
 // Negative if threads are waiting for a CPU. The machine's load says little about a process that
@@ -84,14 +83,27 @@ static bool has_room_for(const struct governor *governor, unsigned threads) {
     return wanted <= governor->spare_cpus;
 }
 
+// Reading the ready time takes some per cent of a window, so on calm CPUs it needs a reason.
+static bool may_be_crowded(const struct governor *governor) {
+    return governor->preempted_windows || governor->is_crowded ||
+           governor->calm_windows % UNREAD_WINDOWS == 0 ||
+           2 * pace_of(governor->window) > 3 * governor->pace;
+}
+
 // Compares the kernel's figures with those at the beginning of the window, and begins another if
 // `restarts`. Returns whether the threads have waited for a CPU for a quarter of the time together.
 static bool measure_crowding(struct governor *governor, int64_t now, bool restarts) {
-    struct contention before = governor->contention, after = read_contention(governor, now);
+    struct contention before = governor->contention, after = before;
+    after.at_ns = now;
+    after.preemptions = os_process_preemptions();
     int64_t elapsed = now - before.at_ns, preemptions = after.preemptions - before.preemptions;
-    int spare =
-        preemptions >= 2 && preemptions * TIME_PER_PREEMPTION > elapsed ? count_spare_cpus() : 0;
-    governor->preempted_windows = spare < 0 ? governor->preempted_windows + 1 : 0;
+    bool is_frequent = preemptions >= 2 && preemptions * TIME_PER_PREEMPTION > elapsed;
+    governor->preempted_windows =
+        is_frequent && count_spare_cpus() < 0 ? governor->preempted_windows + 1 : 0;
+    if (may_be_crowded(governor)) {
+        after.ready_ns = read_ready_time(governor);
+        after.worker = governor->worker;
+    }
     if (restarts) governor->contention = after;
     return before.worker == after.worker && 4 * (after.ready_ns - before.ready_ns) > elapsed;
 }
@@ -258,7 +270,8 @@ NOINLINE void governor_tick(struct governor *governor, unsigned size, bool in_fo
         if (!trial->warm_ns) trial->warm_ns = now + WARM_UP;
         trial->is_warming = now < trial->warm_ns;
         if (!trial->is_warming && governor->threads != 1)
-            governor->contention = read_contention(governor, now);
+            governor->contention = (struct contention){now, os_process_preemptions(),
+                                                       read_ready_time(governor), governor->worker};
         return;
     }
     if (!in_force) return;
