@@ -16,13 +16,15 @@ PROGRAMS = BUILD_TREE / "tests/windows"
 # scripts/fetch-windows-peers fills this.
 PEERS = BUILD_TREE / "peers"
 SETTING = re.compile("OMP_|KMP_|GOMP_|HEDDLE_|HWLOC_")
+# Wine sometimes begins this message in a thread that it is ending at the process's exit.
+WINES_OWN = re.compile(r"wine client error:\w+: .*\n?")
 
 Result = subprocess.CompletedProcess[str]
 
 
 def wine(*command: str | Path, cwd: Path = PROGRAMS, **variables: str) -> Result:
     environment = {name: value for name, value in os.environ.items() if not SETTING.match(name)}
-    return subprocess.run(
+    result = subprocess.run(
         [HERE / "wine", BUILD_TREE / "wine", *command],
         env=environment | {"LC_ALL": "C.UTF-8"} | variables,
         cwd=cwd,
@@ -31,6 +33,8 @@ def wine(*command: str | Path, cwd: Path = PROGRAMS, **variables: str) -> Result
         text=True,
         timeout=500,
     )
+    result.stderr = WINES_OWN.sub("", result.stderr)
+    return result
 
 
 def windows_path(path: Path) -> str:
