@@ -69,6 +69,59 @@ static void move_lone_barriers(const char *entry) {
     }
 }
 
+enum { COPY_TO, COPY_FROM };
+
+static Value copied(Value copy, unsigned end) {
+    return copy && calls(copy, "llvm.memcpy")
+               ? strip_offsets(LLVMGetOperand(copy, end), &(int64_t){0})
+               : NULL;
+}
+
+// The combining of an array begins with copies of two descriptors: the result's, and the private
+// array's, whose address is loaded from a slot. Given the first copy, this returns that slot.
+static Value combined_slot(Value copy) {
+    if (!copied(copy, COPY_FROM) || !LLVMIsAAllocaInst(copied(copy, COPY_FROM))) return NULL;
+    Value own = copied(LLVMGetNextInstruction(copy), COPY_FROM);
+    return own && LLVMIsALoadInst(own) ? LLVMIsAAllocaInst(LLVMGetOperand(own, 0)) : NULL;
+}
+
+// Whether the private array goes into a list for the runtime, which that of `simd` never does.
+static bool is_listed(Value function, Value slot) {
+    FOR_INSTRUCTIONS (store, function) {
+        Value stored = LLVMIsAStoreInst(store) ? LLVMGetOperand(store, 0) : NULL;
+        if (stored && LLVMIsALoadInst(stored) && LLVMGetOperand(stored, 0) == slot) return true;
+    }
+    return false;
+}
+
+// The descriptor that was last copied from the same one, in the same block; or NULL.
+static Value elder_twin(Value function, Value descriptor) {
+    FOR_INSTRUCTIONS (copy, function) {
+        if (copied(copy, COPY_TO) != descriptor) continue;
+        for (Value before = copy; (before = LLVMGetPreviousInstruction(before));)
+            if (copied(before, COPY_FROM) == copied(copy, COPY_FROM))
+                return copied(before, COPY_TO);
+    }
+    return NULL;
+}
+
+// In `do simd`, flang has each thread add its lanes' array to the shared one, all at once and with
+// no lock. It belongs in the thread's own array of the `do`, whose result has a twin descriptor.
+static void redirect_simd_reductions(Value function) {
+    FOR_INSTRUCTIONS (inner, function) {
+        Value slot = combined_slot(inner);
+        Value twin = slot && !is_listed(function, slot)
+                         ? elder_twin(function, copied(inner, COPY_FROM))
+                         : NULL;
+        if (!twin) continue;
+        FOR_INSTRUCTIONS (outer, function) {
+            if (copied(outer, COPY_FROM) != twin || !combined_slot(outer)) continue;
+            build_before(inner);
+            LLVMSetOperand(inner, COPY_FROM, build_load(ir.pointer, combined_slot(outer), 0));
+        }
+    }
+}
+
 // flang leaves locals where they are first needed, and there LLVM takes them for dynamic ones.
 static void gather_locals(Value function) {
     SCOPED_SET locals = {0};
@@ -93,6 +146,7 @@ void fortran_prepare(void) {
         // A function may hold a barrier until the optimizer has found that it does not.
         add_attribute(function, "convergent");
         add_attribute(function, "nounwind");
+        redirect_simd_reductions(function);
         gather_locals(function);
     }
     FOR_FUNCTIONS (function) {

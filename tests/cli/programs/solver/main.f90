@@ -23,6 +23,11 @@ program solver
         end do
     end do
     if (any(bins /= [700, 1400, 2100])) error stop 'an array reduction'
+    !$omp target parallel do simd reduction(+: bins)
+    do i = 1, 300
+        bins(mod(i, 3) + 1) = bins(mod(i, 3) + 1) + 1
+    end do
+    if (any(bins /= [800, 1500, 2200])) error stop 'an array reduction with simd'
 
     ! The sequential code runs once in each team.
     row = 0
