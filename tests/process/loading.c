@@ -54,7 +54,7 @@ static void *load_use_and_unload(void *unused) {
 PROCESS_TEST(a_plugin_is_loaded_and_unloaded_again_and_again_on_the_same_workers) {
     CHECK(!dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
     load_use_and_unload(NULL);
-    CHECK_EQ(process_figure("Threads"), 3);
+    await_thread_count(3); // A team that has folded leaves its overseer for a moment.
 }
 
 PROCESS_TEST(threads_that_load_a_plugin_at_once_end_after_it_is_gone) {
