@@ -97,8 +97,7 @@ static bool time_to_hand_over(struct parking_lot *lot, const struct lock *lock) 
     if (now < lot->next_hand_over_ns) return false;
     // The interval varies, so that locks which share a lot cannot fall into step.
     lot->next_hand_over_ns =
-        now + HAND_OVER_INTERVAL / 2 +
-        (int64_t)(scatter(now, lock) % HAND_OVER_INTERVAL);
+        now + HAND_OVER_INTERVAL / 2 + (int64_t)(scatter(now, lock) % HAND_OVER_INTERVAL);
     return true;
 }
 

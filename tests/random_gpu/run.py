@@ -19,7 +19,8 @@ LANGUAGES = {"c": C(), "fortran": Fortran()}
 LEVELS = ["-O2", "-O0", "-O2 -g", "-O0 -g", "-O3", "-O1"]
 # flang lacks many forms, and may refuse one at its line. For one it names no line.
 REFUSAL = re.compile(
-    r'error: loc\(".*random.f90":\d+.*|random.f90:\d+:\d+: error.*|Load cannot have Release ordering'
+    r'error: loc\(".*random.f90":\d+.*|random.f90:\d+:\d+: error.*'
+    "|Load cannot have Release ordering"
 )
 
 
