@@ -17,6 +17,7 @@ static struct heap_node *meld(struct heap_node *one, struct heap_node *other) {
 // Melds siblings in pairs from the first to the last, and then the pairs from the last to the
 // first.
 static struct heap_node *meld_siblings(struct heap_node *first) {
+    if (!first || !first->next) return first; // A write would take its line from other threads.
     struct heap_node *pairs = NULL, *root = NULL;
     while (first) {
         struct heap_node *second = first->next, *rest = second ? second->next : NULL;

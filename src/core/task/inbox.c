@@ -47,6 +47,15 @@ static void finish_post(struct team *team, unsigned from) {
     if (is_first) board_announce(team, from);
 }
 
+// Idle threads only try the lock, so few ever wait for it. A poster that made the long pauses of an
+// ordinary lock would leave all those threads without work meanwhile.
+static void lock_to_post(struct inbox *inbox) {
+    enum { EAGER_POLLS = 128 };
+    for (unsigned polls = 0; polls < EAGER_POLLS; polls++, pause_between_polls())
+        if (!lock_holder(&inbox->lock) && lock_try_as(&inbox->lock, LOCK_ANONYMOUS)) return;
+    lock_acquire(&inbox->lock);
+}
+
 void inbox_post(struct thread *self, struct task *task, bool parent_may_wait) {
     enum { AGE_BITS = 33 };
     struct team *team = self->member->team;
@@ -54,7 +63,7 @@ void inbox_post(struct thread *self, struct task *task, bool parent_may_wait) {
     struct inbox_entry *entry = pool_take(&self->pools[POOL_SMALL]);
     entry->task = task;
     entry->in_parents_heap = parent_may_wait;
-    lock_acquire(&inbox->lock);
+    lock_to_post(inbox);
     uint64_t key =
         (uint64_t)task->priority << AGE_BITS | (~inbox->posts++ & (((uint64_t)1 << AGE_BITS) - 1));
     struct inbox_entry *before = *newest_like(inbox, task);
