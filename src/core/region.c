@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "core/affinity_display.h"
+#include "core/alarm.h"
 #include "core/barrier.h"
 #include "core/blas.h"
 #include "core/locality.h"
@@ -303,6 +304,7 @@ void member_leave(struct thread *self, const void *caller) {
 }
 
 void region_launch(struct thread *self, struct team *team, struct work *work) {
+    if (team->size > EXCHANGE_SEATS) alarm_raise(team);
     member_enter(self, team_member(team, 0), work,
                  ticket_make(load_relaxed(&team->region), team->size));
 }

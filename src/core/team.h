@@ -82,6 +82,7 @@ struct team {
     uint64_t epoch;
 
     LINE_ALIGNED struct lock reduction_lock;
+    LINE_ALIGNED _Atomic int unwoken; // See alarm.h.
     struct team_loops loops;
     struct team_tasks tasks;
     LINE_ALIGNED struct team_locality locality;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/message.h"
+#include "core/alarm.h"
 #include "core/region.h"
 #include "core/task/schedule.h"
 
@@ -37,8 +38,11 @@ static uint64_t await_launch(struct thread *self) {
     wait.between_regions = true;
     uint64_t ticket;
     while (!(ticket = load_acquire(&worker->launch.ticket)) &&
-           load_relaxed(&worker->post) == self->member)
+           load_relaxed(&worker->post) == self->member) {
+        bool sleeps = wait.announced;
         work_or_pause(self, &wait, NULL);
+        if (unlikely(sleeps)) alarm_pass_on(self->member->team);
+    }
     wait_end(&wait);
     return ticket;
 }

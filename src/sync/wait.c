@@ -52,6 +52,12 @@ NOINLINE void waiter_set_own(struct waiter *waiter) {
 unsigned waiter_count(void) { return load_relaxed(&waiters); }
 void waiters_forget(void) { store_relaxed(&waiters, waiter_own() != NULL); }
 
+bool waiter_may_spin(const struct waiter *waiter) {
+    int64_t limit = wait_policy();
+    return (limit == SPIN_ADAPTIVE || limit >= SPIN_USUAL) && !waiter_is_crowded(waiter) &&
+           clock_ns() >= waiter->patience.yield_from_ns;
+}
+
 // A sleeper that is woken gets its CPU back at once, while a yielder waits out the time slice of
 // any busy thread. So after such a loss the thread does not yield for a while.
 static void yield(struct waiting *wait, int64_t now) {

@@ -116,6 +116,9 @@ static inline bool waiter_is_crowded(const struct waiter *waiter) {
     return waiter->patience.crowding || fiber_is_involved(&waiter->fiber);
 }
 
+// Whether a thread in the owner's position would now spin for as long as usual before it slept.
+bool waiter_may_spin(const struct waiter *waiter);
+
 // Once the settings are read.
 void wait_start(void);
 

@@ -153,3 +153,14 @@ PROCESS_TEST(a_team_is_regrouped_while_its_threads_move, "HWLOC_SYNTHETIC=l3:12 
 #pragma omp barrier
     }
 }
+
+// The members wake each other, also while the team takes workers from the one before.
+PROCESS_TEST(a_large_team_wakes_whatever_size_it_fell_asleep_with, FOUR_CACHES, "HEDDLE_FOLD=off",
+             "OMP_MAX_ACTIVE_LEVELS=2") {
+    CHECK_EQ(omp_get_max_threads(), 16);
+    for (int round = 0; round < 24; round++) {
+        use_all_constructs(16 - round * 3 % 8);
+        await_other_threads_asleep();
+        if (round % 4 == 3) open_nested_regions_in_turn(2, 12);
+    }
+}
