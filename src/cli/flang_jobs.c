@@ -25,17 +25,18 @@ static size_t find(const job *words, const char *word) {
 }
 
 // Also gives what the job wrote to standard error, in a text that is never freed.
-static int run(job words, char **said) {
-    VECTOR_PUSH(words, NULL);
+static int run(job *words, char **said) {
+    VECTOR_PUSH(*words, NULL);
+    words->count--;
     FILE *errors = tmpfile();
     pid_t child = errors ? fork() : -1;
     if (child == 0) {
         dup2(fileno(errors), STDERR_FILENO);
         signal(SIGINT, SIG_DFL);
-        launch((char **)words.at);
+        launch((char **)words->at);
     }
     int status;
-    if (child < 0 || waitpid(child, &status, 0) < 0) fatal("cannot run %s: %m", words.at[0]);
+    if (child < 0 || waitpid(child, &status, 0) < 0) fatal("cannot run %s: %m", words->at[0]);
     *said = NULL;
     if (fseek(errors, 0, SEEK_SET) != 0 || getdelim(said, &(size_t){0}, '\0', errors) <= 0)
         *said = "";
@@ -96,6 +97,32 @@ static void keep_as_bitcode(job *compiler, const job *assembler) {
     for (size_t i = 0; i < COUNT_OF(options); i++) VECTOR_PUSH(*compiler, options[i]);
 }
 
+// flang gives up on some releasing updates, and names no line. The job is run again to print its
+// intermediate form, in which each statement has its place.
+static void name_releasing_updates(job *compiler) {
+    compiler->at[find(compiler, "-emit-llvm-bc")] = "-emit-hlfir";
+    compiler->at[find(compiler, "-o") + 1] = "/dev/stderr";
+    const char *options[] = {"-mmlir", "--mlir-print-debuginfo", "-mmlir",
+                             "--mlir-print-local-scope"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) VECTOR_PUSH(*compiler, options[i]);
+    char *text;
+    run(compiler, &text);
+    bool releases = false;
+    for (char *line; (line = strsep(&text, "\n"));) {
+        releases |=
+            (strstr(line, "omp.atomic.update") || strstr(line, "omp.atomic.capture")) &&
+            (strstr(line, "memory_order(release)") || strstr(line, "memory_order(acq_rel)"));
+        char *file = releases ? strstr(line, "loc(\"") : NULL;
+        char *end = file ? strstr(file += strlen("loc(\""), "\":") : NULL;
+        if (!end) continue;
+        fprintf(stderr,
+                "%.*s%.*s: error: flang compiles only some atomic updates that release; write "
+                "`seq_cst` instead\n",
+                (int)(end - file), file, (int)strcspn(end + 1, ")"), end + 1);
+        releases = false;
+    }
+}
+
 static int run_jobs(job_list jobs, bool verbose) {
     int status = 0;
     for (size_t i = 0; i < jobs.count && status == 0; i++) {
@@ -108,7 +135,9 @@ static int run_jobs(job_list jobs, bool verbose) {
             fprintf(stderr, strpbrk(words->at[j], " \t") ? " \"%s\"%s" : " %s%s", words->at[j],
                     j + 1 < words->count ? "" : "\n");
         char *said;
-        status = run(*words, &said);
+        status = run(words, &said);
+        if (status && strstr(said, "Load cannot have Release") && find(words, "-emit-llvm-bc"))
+            name_releasing_updates(words);
         while (*said) said = pass_on_line(said, verbose);
     }
     return status;
@@ -134,7 +163,7 @@ int flang_run(const char *const *command) {
     signal(SIGINT, SIG_IGN);
 
     char *answer;
-    int status = run(words, &answer);
+    int status = run(&words, &answer);
     job_list jobs = read_jobs(answer, verbose);
     if (status == 0) status = run_jobs(jobs, verbose);
     nftw(folder, remove_file, 8, FTW_DEPTH | FTW_PHYS);

@@ -54,5 +54,15 @@ target_link_libraries(jacobi OpenMP::OpenMP_Fortran)
         self.assertRegex(result.stderr, r"a.f90:2:\d+: error: .*move this statement out")
         self.assertNotEqual(result.returncode, 0)
 
+    def test_releasing_update_that_flang_gives_up_on_is_refused_at_its_line(self) -> None:
+        source = "x = 3\n!$omp target map(x)\n!$omp atomic {}\nx = x * 2\n!$omp end target\n"
+        (self.folder / "a.f90").write_text(source.format("release") + "end\n")
+        result = self.attempt(*FC, "a.f90")
+        self.assertRegex(result.stderr, r"a.f90:3:\d+: error: .*write `seq_cst`")
+        self.assertNotEqual(result.returncode, 0)
+        (self.folder / "a.f90").write_text(source.format("seq_cst") + "print *, int(x)\nend\n")
+        self.output(*FC, "a.f90")
+        self.assertEqual(self.on_gpu("./a.out").stdout.strip(), "6")
+
     def test_missing_compiler_names_its_package(self) -> None:
         self.assert_refused(self.attempt(*FC, "a.f90", PATH="/absent"), 1, "package flang-22")

@@ -17,11 +17,8 @@ from regions import Generator
 
 LANGUAGES = {"c": C(), "fortran": Fortran()}
 LEVELS = ["-O2", "-O0", "-O2 -g", "-O0 -g", "-O3", "-O1"]
-# flang lacks many forms, and may refuse one at its line. For one it names no line.
-REFUSAL = re.compile(
-    r'error: loc\(".*random.f90":\d+.*|random.f90:\d+:\d+: error.*'
-    "|Load cannot have Release ordering"
-)
+# flang lacks many forms, and may refuse one at its line.
+REFUSAL = re.compile(r'error: loc\(".*random.f90":\d+.*|random.f90:\d+:\d+: error.*')
 
 
 def attempt(folder: str, *command: str | Path) -> str | None:
