@@ -98,15 +98,20 @@ static struct chunk next_static(struct member *member) {
     return static_share(loop->trip_count, index, member_team_size(member));
 }
 
-// Near the end of a loop the counter is read first, since any number of threads can read at once.
+// Any number of threads can read the counter at once, so a thread that expects the loop to be over
+// reads it first. It expects its teammates to have taken about as much as they did before its last
+// claim, or before its first claim in the last loop.
 static struct chunk next_counted(struct member *member) {
     struct loop *loop = &member->loop;
     unsigned size = member_team_size(member);
     uint64_t left = loop->chunk_count - loop->next_chunk;
     uint64_t count = loop->paced ? pace_next(&loop->pace, left, size) : 1;
-    bool is_over = loop->next_chunk && left <= count * size &&
+    bool is_first = !loop->next_chunk;
+    bool is_over = (is_first ? loop->came_too_late : left <= loop->taken_by_others) &&
                    load_relaxed(&loop->share->next) >= loop->chunk_count;
     uint64_t index = is_over ? loop->chunk_count : add_relaxed(&loop->share->next, count);
+    if (is_first) loop->came_too_late = index >= loop->chunk_count;
+    loop->taken_by_others = is_first ? count * size : index - loop->next_chunk;
     if (index >= loop->chunk_count) loop->pace.claimed = 0;
     loop->turn.ticket = index;
     loop->next_chunk = index + count;

@@ -12,17 +12,19 @@ struct loop {
     bool quick; // Chunks come straight from the member's range.
     bool active;
     bool ordered;
-    bool is_static; // Its schedule says which member runs each chunk.
-    bool paced;     // It claims as many chunks at once as `pace` says.
-    bool patient;   // It waits a moment before it first steals.
-    uint8_t method; // An enum loop_method.
-    uint8_t kind;   // An enum work_kind.
-    uint32_t base;  // The position of chunk 0 in ranges.
+    bool is_static;     // Its schedule says which member runs each chunk.
+    bool paced;         // It claims as many chunks at once as `pace` says.
+    bool patient;       // It waits a moment before it first steals.
+    bool came_too_late; // The last loop with a counter was over before its first claim.
+    uint8_t method;     // An enum loop_method.
+    uint8_t kind;       // An enum work_kind.
+    uint32_t base;      // The position of chunk 0 in ranges.
     uint64_t chunk_size, chunk_count, trip_count;
     uint64_t first, step, bound; // For the front end: how numbers map to values.
     uint64_t next_chunk; // Of a static loop. In others, the end of the last claim that it knows of.
     uint64_t next_claim; // Of a guided loop: the number of the claim that begins at `next_chunk`.
-    unsigned victim;     // Of a stealing loop: how far after itself it last found chunks.
+    uint64_t taken_by_others; // From the counter, between its last two claims.
+    unsigned victim;          // Of a stealing loop: how far after itself it last found chunks.
     const void *site;
     struct pace pace;
     struct workshare *share;
