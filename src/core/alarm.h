@@ -2,8 +2,8 @@
 //
 // A launch wakes each member from its parent, but a thread takes about eight times as long to wake
 // as its waker spends on that. So before the launch the primary thread wakes members in turn, and
-// each that wakes takes further turns from the same counter. This only saves time: no launch
-// depends on it, and a member that is woken in vain falls asleep again.
+// each that wakes takes further turns from the same counter. This only saves time: no
+// wake-up is lost without it, and a member that is woken in vain falls asleep again.
 #pragma once
 
 #include "core/team.h"
