@@ -7,11 +7,12 @@ set(topics fork life pool folding parting guest confinement memory cancellation)
 list(TRANSFORM topics APPEND .c OUTPUT_VARIABLE sources)
 heddle_openmp_program(thread-id SOURCES thread_id.c SHARED FAMILIES gcc
                       FLAGS -fno-openmp -Wl,--as-needed)
-heddle_openmp_program(process SOURCES process.c ${sources} DEPENDS thread-id-gcc
+heddle_openmp_program(process SOURCES process.c ${sources} DEPENDS thread-id-gcc runtime-chaos
                       LIBRARIES -Wl,--enable-new-dtags,-rpath,${CMAKE_CURRENT_BINARY_DIR})
 foreach(topic IN LISTS topics)
   heddle_openmp_test(process.${topic} PROGRAM process ARGS /${topic}.c)
 endforeach()
+heddle_variant_tests(process.pool PROGRAM process ARGS /pool.c VARIANTS chaos)
 
 heddle_openmp_program(large-tls SOURCES large_tls.c)
 heddle_openmp_test(process.large_tls PROGRAM large-tls)

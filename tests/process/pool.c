@@ -154,7 +154,7 @@ PROCESS_TEST(a_team_is_regrouped_while_its_threads_move, "HWLOC_SYNTHETIC=l3:12 
     }
 }
 
-// The members wake each other, also while the team takes workers from the one before.
+// In the build with chaos, the members wake each other however few the CPUs are.
 PROCESS_TEST(a_large_team_wakes_whatever_size_it_fell_asleep_with, FOUR_CACHES, "HEDDLE_FOLD=off",
              "OMP_MAX_ACTIVE_LEVELS=2") {
     CHECK_EQ(omp_get_max_threads(), 16);
