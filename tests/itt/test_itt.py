@@ -34,7 +34,8 @@ def named_objects(calls: list[Call]) -> dict[str, set[str]]:
             names[words[0]] = " ".join(words[1:])
         if words and words[0] in names and function != "cancel":
             uses[names[words[0]]].add(function)
-    return uses
+    # Whether libomp destroys a critical section at exit depends on timing.
+    return {name: use - {"destroy"} if "Critical" in name else use for name, use in uses.items()}
 
 
 class Itt(CommandTest):
