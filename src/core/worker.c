@@ -9,6 +9,7 @@
 #include "core/alarm.h"
 #include "core/region.h"
 #include "core/task/schedule.h"
+#include "topo/layout.h"
 
 // On the stack of the thread that asks for workers, until `pending` is zero again.
 struct start {
@@ -133,7 +134,8 @@ static void settle(struct thread *self) {
     thread_begin(self);
     thread_move(self, place_for(start, index));
     start_range(self, start, index + 1, self->worker.start_end);
-    self->waiter.patience.may_move = true;
+    self->waiter.patience.is_worker = true;
+    self->waiter.patience.may_move = !layout_disabled();
     self->first_cpu = os_current_cpu();
     self->kernel_id = os_thread_id();
 

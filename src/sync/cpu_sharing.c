@@ -84,7 +84,7 @@ static void look_for_idle_cpu(int64_t now) {
 bool cpu_try_to_part(struct waiter *waiter, int64_t now) {
     struct patience *patience = &waiter->patience;
     if (now < patience->part_at_ns) return false;
-    if (!patience->may_move) look_for_idle_cpu(now);
+    if (!patience->is_worker) look_for_idle_cpu(now);
     bool moves =
         may_move(waiter) && (now < patience->apart_until_ns ||
                              (patience->partings && now < load_relaxed(&has_idle_cpu_until_ns)));

@@ -26,7 +26,8 @@ struct patience {
     unsigned crowding;     // Above 0 while it shares its CPU with another thread of the runtime.
     unsigned partings;     // Its vain attempts to find another CPU since then.
     unsigned lock_backoff; // The pauses between its last looks at a busy lock.
-    bool may_move;         // The thread is the runtime's own, so it may choose its CPU.
+    bool is_worker;        // The thread is the runtime's own.
+    bool may_move;         // It is a worker, and the settings let it choose its CPU.
     int64_t spin_ns;       // Under the adaptive policy.
     int64_t seen_ns;       // When it last read the clock in a wait.
     int64_t long_turn_ns, apart_until_ns; // See sync/cpu_sharing.h.

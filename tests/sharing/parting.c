@@ -50,7 +50,7 @@ static void run_on(int cpu, struct waiter *waiter) {
 // The worker shares CPU 0 with the primary thread, and a third thread has CPU 1.
 static void begin(unsigned ready_threads) {
     kernel = (struct kernel){.mask = ALL, .ready_threads = ready_threads};
-    worker.patience = (struct patience){.may_move = true};
+    worker.patience = (struct patience){.is_worker = true, .may_move = true};
     run_on(1, &third);
     run_on(0, &primary);
     cpu_try_to_part(&primary, now += SECOND);
@@ -104,7 +104,7 @@ TEST(a_worker_keeps_apart_for_a_while_after_long_turns) {
 
 TEST(the_programs_own_threads_never_move) {
     begin(CPUS);
-    worker.patience.may_move = false;
+    worker.patience.is_worker = worker.patience.may_move = false;
     take_long_turns();
     for (int i = 0; i < 3; i++) cpu_try_to_part(&worker, now += SECOND);
     CHECK_EQ(kernel.cpu, 0);

@@ -15,12 +15,14 @@
 #include "binding.h"
 #include "check.h"
 
-static atomic_int bind_calls;
+// An unbound worker may make two or three calls to leave a teammate's CPU.
+static atomic_int bind_calls, bind_calls_of_primary;
 void (*_Atomic instead_of_binding)(void);
 
 // Takes the place of the C library's function, for the runtime too.
 int sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *cpuset) {
     bind_calls++;
+    bind_calls_of_primary += gettid() == getpid();
     if (!instead_of_binding) return (int)syscall(SYS_sched_setaffinity, pid, size, cpuset);
     instead_of_binding();
     return 0;
@@ -133,7 +135,7 @@ static void check_nothing_is_bound(void) {
     CHECK_EQ(omp_get_num_procs(), cpus);
 #pragma omp parallel num_threads(12) proc_bind(spread)
     CHECK(omp_get_place_num() == -1 && count_own_cpus() == cpus);
-    CHECK_EQ(bind_calls, 0);
+    CHECK_EQ(bind_calls_of_primary, 0);
 }
 
 PROCESS_TEST(nothing_is_bound_by_default, "OMP_NUM_THREADS=2") { check_nothing_is_bound(); }
@@ -144,10 +146,23 @@ PROCESS_TEST(proc_bind_false_overrides_places, "OMP_PROC_BIND=false", "OMP_PLACE
 
 PROCESS_TEST(kmp_affinity_disabled_overrides_places, "KMP_AFFINITY=disabled", "OMP_PLACES=cores") {
     check_nothing_is_bound();
+    CHECK_EQ(bind_calls, 0);
+}
+
+// Members that spin for each other on one CPU would otherwise make a worker move.
+PROCESS_TEST(kmp_affinity_disabled_keeps_workers_from_moving, "KMP_AFFINITY=disabled",
+             "HEDDLE_FOLD=off") {
+    for (int round = 0; round < 20; round++) {
+        atomic_int arrived = 0;
+#pragma omp parallel num_threads(4)
+        for (arrived++; arrived < 4;) continue;
+    }
+    CHECK_EQ(bind_calls, 0);
 }
 
 PROCESS_TEST(a_synthetic_machine_is_reported_but_not_bound_to,
              "HWLOC_SYNTHETIC=package:2 core:4 pu:2", "OMP_PLACES=cores", "OMP_PROC_BIND=spread") {
+    int cpus_before = count_own_cpus();
     CHECK_EQ(omp_get_num_procs(), 16);
     CHECK_EQ(omp_get_max_threads(), 16);
 #pragma omp parallel num_threads(2)
@@ -158,8 +173,9 @@ PROCESS_TEST(a_synthetic_machine_is_reported_but_not_bound_to,
         CHECK_TEXT(cpus, omp_get_thread_num() ? "8-9" : "0-1");
         CHECK_EQ(omp_get_place_num(), 4 * omp_get_thread_num());
         CHECK_EQ(omp_get_partition_num_places(), 4);
+        CHECK_EQ(count_own_cpus(), cpus_before);
     }
-    CHECK_EQ(bind_calls, 0);
+    CHECK_EQ(bind_calls_of_primary, 0);
 }
 
 PROCESS_TEST(a_forked_child_starts_unbound_and_binds_its_own_team, "OMP_PLACES=threads(2)") {
