@@ -155,7 +155,10 @@ PROCESS_TEST(kmp_affinity_disabled_keeps_workers_from_moving, "KMP_AFFINITY=disa
     for (int round = 0; round < 20; round++) {
         atomic_int arrived = 0;
 #pragma omp parallel num_threads(4)
-        for (arrived++; arrived < 4;) continue;
+        {
+            arrived++;
+            while (atomic_load(&arrived) < 4) continue;
+        }
     }
     CHECK_EQ(bind_calls, 0);
 }
